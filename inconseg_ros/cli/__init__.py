@@ -1,0 +1,1 @@
+"""The `inconseg` command, one file per subcommand."""

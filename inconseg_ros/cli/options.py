@@ -1,0 +1,33 @@
+"""Options that several commands share."""
+
+from enum import Enum
+from typing import Annotated
+
+import typer
+
+
+class BackendChoice(str, Enum):
+    auto = "auto"
+    tensorrt = "tensorrt"
+    torch = "torch"
+    openvino = "openvino"
+
+
+class PrecisionChoice(str, Enum):
+    auto = "auto"
+    fp32 = "fp32"
+    half = "half"
+    int8 = "int8"
+
+
+ModelOption = Annotated[
+    str | None, typer.Option("--model", help="A model folder, or the name of a bundled model.")
+]
+BackendOption = Annotated[
+    BackendChoice, typer.Option("--backend", help="auto takes the fastest that works here.")
+]
+PrecisionOption = Annotated[
+    PrecisionChoice,
+    typer.Option("--precision", help="auto takes the fastest that the model tolerates."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]

@@ -1,0 +1,1 @@
+"""Bags, data set folders and generated scenes."""

@@ -1,0 +1,1 @@
+"""The node. No other package imports rclpy."""

@@ -1,0 +1,1 @@
+"""Images, depth, pairing and geometry, on NumPy and OpenCV alone."""

@@ -1,0 +1,27 @@
+"""Names for the arrays that pass between packages, and the one way to resample them."""
+
+from typing import Any, TypeAlias
+
+import cv2
+from numpy.typing import NDArray
+
+# The element types are left open because OpenCV's stubs do not carry them through.
+Array: TypeAlias = NDArray[Any]
+Colour: TypeAlias = Array  # uint8 HxWx3, RGB
+Depth: TypeAlias = Array  # float32 HxW, metres along the optical axis
+Mask: TypeAlias = Array  # uint8 HxW, class ids
+Size: TypeAlias = tuple[int, int]  # width, height
+
+
+def size_of(image: Array) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+def sample(image: Array, size: Size) -> Array:
+    """Resize by taking each pixel's nearest value, for depth and class ids, which must not blend.
+
+    An image that has the size already is returned as it is, not copied.
+    """
+    if size_of(image) == size:
+        return image
+    return cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT)
