@@ -1,0 +1,1 @@
+"""Real-time segmentation of potholes and obstacles from colour and depth."""
