@@ -1,0 +1,60 @@
+"""One moment as the camera saw it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from inconseg_ros.sensing.arrays import Array, Colour, Depth, Size, sample, size_of
+from inconseg_ros.sensing.camera import Intrinsics
+from inconseg_ros.sensing.faults import InputFault
+
+PROBE_SIZE = (48, 27)
+
+
+def readings_only(metres: Array) -> Depth:
+    """A float32 copy, with NaN wherever there is no positive, finite distance."""
+    depth = metres.astype(np.float32)
+    np.putmask(depth, (depth <= 0) | (depth == np.inf), np.nan)
+    return depth
+
+
+@dataclass(frozen=True, eq=False)
+class DepthSource:
+    """Depth or disparity as it came, converted only at the pixels that someone asks for.
+
+    `DepthSource(array)` wraps plain metres.
+    """
+
+    pixels: Array
+    to_metres: Callable[[Array], Depth] = readings_only
+
+    @property
+    def size(self) -> Size:
+        return size_of(self.pixels)
+
+    def metres(self, size: Size) -> Depth:
+        """A new array of that size, with NaN for no reading."""
+        with np.errstate(all="ignore"):
+            return self.to_metres(sample(self.pixels, size))
+
+    @cached_property
+    def probe(self) -> Array:
+        """The readings on a coarse grid: enough to judge a frame by, at next to no cost."""
+        depth = self.metres(PROBE_SIZE)
+        return depth[depth > 0]
+
+    @property
+    def valid_share(self) -> float:
+        return self.probe.size / (PROBE_SIZE[0] * PROBE_SIZE[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    stamp: int  # nanoseconds
+    frame_id: str
+    colour: Colour
+    depth: DepthSource | None = None
+    intrinsics: Intrinsics | None = None  # at the colour image's size
+    faults: list[InputFault] = field(default_factory=list)  # why either is missing, if it came
