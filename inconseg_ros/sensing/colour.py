@@ -29,7 +29,7 @@ _LAYOUTS["8UC1"] = _LAYOUTS["mono8"]
 
 
 def decode_colour(message: Message) -> Colour:
-    """An Image or a CompressedImage as RGB. rgb8 is a view of the message, so do not write to it."""
+    """An Image or a CompressedImage as RGB. rgb8 is a view of the message: do not write to it."""
     if is_compressed(message):
         # The calibration is for the sensor's own rows and columns, whatever EXIF says.
         flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION

@@ -26,11 +26,14 @@ class Overrides:
     assume_registered: bool = False
 
 
+NO_OVERRIDES = Overrides()
+
+
 @dataclass
 class FrameDecoder:
     """Assign `camera_info` and `depth_camera_info` as they arrive, from any thread."""
 
-    overrides: Overrides = Overrides()
+    overrides: Overrides = NO_OVERRIDES
     camera_info: Message | None = None
     depth_camera_info: Message | None = None
 

@@ -4,8 +4,9 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from inconseg_ros.sensing.faults import Cause, InputFault
+from inconseg_ros.sensing.faults import InputFault
 from inconseg_ros.sensing.messages import NANOSECONDS, Message, is_disparity, stamp_of
+from inconseg_ros.sensing.pairing_faults import explain_unpaired
 from inconseg_ros.sensing.stream import Arrival, Stream
 
 # All in seconds. The default tolerance spans half a frame of two free-running 30 Hz sensors.
@@ -35,7 +36,7 @@ class NearestPairer:
     """
 
     def __init__(self, tolerance: float = DEFAULT_TOLERANCE, patient: bool = False) -> None:
-        self._tolerance = tolerance * NANOSECONDS
+        self._tolerance = tolerance
         self._patient = patient
         self._colour, self._depth = Stream(), Stream()
         self._colours: deque[_Held] = deque()
@@ -43,7 +44,7 @@ class NearestPairer:
         self._lags: deque[float] = deque(maxlen=16)
         self._last_disparity = -math.inf
         self._unpaired_since: float | None = None
-        self._overdue_by: float | None = None
+        self._overdue = False
 
     @property
     def waiting(self) -> bool:
@@ -84,45 +85,25 @@ class NearestPairer:
                 self._unpaired_since = None
                 while self._depths.popleft() is not partner:
                     pass
-        while self._depths and not self._colours and now - self._depths[0].arrival.time > MAX_WAIT:
+        oldest = self._colours[0].arrival.time if self._colours else now
+        while self._depths and oldest - self._depths[0].arrival.time > MAX_WAIT:
             self._depths.popleft()
         return pairs
 
     def fault(self, now: float) -> InputFault | None:
         """Why colour images have been leaving alone, if that has lasted."""
-        if not self._has_given_up(now) or not self._colour.recent:
+        if not self._has_given_up(now) or now - self._colour.recent[-1].time > SILENCE:
             return None
-        depths = self._depth.recent
-        if not depths or self._colour.recent[-1].time - depths[-1].time > MAX_WAIT:
-            return InputFault(
-                Cause.NO_DEPTH,
-                "no disparity or depth arrives, so masks come from colour alone; "
-                "check the driver and the topic's name",
-            )
-        # The last but one, since the last one's colour image may be on its way.
-        depth = depths[max(len(depths) - 2, 0)]
-        colour = min(self._colour.recent, key=lambda arrival: abs(arrival.time - depth.time))
-        miss = (depth.stamp - colour.stamp) / 1e6
-        if abs(miss) * 1e6 <= self._tolerance and self._overdue_by is None:
-            return None
-        side = "ahead of" if miss > 0 else "behind"
-        offset = f"depth's stamps are {abs(miss):.0f} ms {side} the colour's"
-        if self._overdue_by is not None:
-            fix = "speed up the matcher, or stamp both by one clock"
-            return InputFault(
-                Cause.LATE_DEPTH,
-                f"{offset}, and never match within a wait of {MAX_WAIT:g} s; {fix}",
-            )
-        return InputFault(
-            Cause.STAMP_MISMATCH,
-            f"{offset}; synchronise them in the driver, or raise sync_tolerance "
-            f"from {self._tolerance / NANOSECONDS:g} s",
-        )
+        return self.why_unpaired()
+
+    def why_unpaired(self) -> InputFault:
+        return explain_unpaired(self._colour, self._depth, self._tolerance, MAX_WAIT, self._overdue)
 
     def _reach(self) -> float:
         """Much over half a frame away is another moment, however wide the tolerance."""
         intervals = (self._colour.usual_interval, self._depth.usual_interval)
-        return min(self._tolerance, 0.6 * min(filter(None, intervals), default=math.inf))
+        frame = min(filter(None, intervals), default=math.inf)
+        return min(self._tolerance * NANOSECONDS, 0.6 * frame)
 
     def _belong_together(self, colour: Arrival, depth: Arrival) -> bool:
         gap = _gap(colour, depth)
@@ -156,8 +137,8 @@ class NearestPairer:
         reach = self._reach()
         colour = next((c for c in reversed(self._colour.recent) if _gap(c, depth) <= reach), None)
         lag = depth.time - colour.time if colour else None
-        self._overdue_by = lag if lag is not None and lag >= MAX_WAIT else None
-        if lag is not None and lag < MAX_WAIT:
+        self._overdue = lag is not None and lag >= MAX_WAIT
+        if lag is not None and not self._overdue:
             self._lags.append(lag)
             self._unpaired_since = None
 
