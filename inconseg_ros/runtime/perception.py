@@ -13,7 +13,7 @@ from inconseg_ros.sensing.cloud import labelled_cloud, organised_cloud
 from inconseg_ros.sensing.frame import Frame
 from inconseg_ros.sensing.ground import Ground, GroundTracker
 from inconseg_ros.sensing.ignore_mask import IgnoreMask
-from inconseg_ros.sensing.labels import Detection
+from inconseg_ros.sensing.labels import Detection, Role
 from inconseg_ros.sensing.obstacles import Obstacle
 from inconseg_ros.sensing.overlay import draw_overlay
 from inconseg_ros.sensing.potholes import place_pothole
@@ -85,11 +85,12 @@ class Perception:
     @cached_property
     def obstacle_points(self) -> Array | None:
         """A record array of x, y, z and label; empty when the way is clear."""
-        if self._view is None:
-            return None
-        return labelled_cloud(
-            [(placed.points, region.class_id) for region, placed in self._components if placed]
-        )
+        return self._cloud("positive", "negative")
+
+    @cached_property
+    def pothole_points(self) -> Array | None:
+        """The negative part of `obstacle_points`, for a costmap layer that never clears."""
+        return self._cloud("negative")
 
     @cached_property
     def detections(self) -> list[Detection]:
@@ -167,6 +168,17 @@ class Perception:
     @cached_property
     def _detected_regions(self) -> list[Region]:
         return boxed(self._coarse_mask, self.detections, self._scale)
+
+    def _cloud(self, *roles: Role) -> Array | None:
+        if self._view is None:
+            return None
+        return labelled_cloud(
+            [
+                (placed.points, region.class_id)
+                for region, placed in self._components
+                if placed and self.labels[region.class_id].role in roles
+            ]
+        )
 
     def _place(self, region: Region) -> Placement | None:
         place = place_pothole if self.labels[region.class_id].role == "negative" else place_standing
