@@ -93,12 +93,13 @@ class Bag:
 
     def decode(self, record: Record) -> Message:
         """The message, whose arrays are views of the record."""
+        raw = memoryview(record.raw)
         with self._naming_damage():
             if not self.is_ros1:
-                return self._types.deserialize_cdr(record.raw, record.topic.type)
+                return self._types.deserialize_cdr(raw, record.topic.type)
             if record.topic.type not in self._types.types:
                 self._register(record.topic)
-            return self._types.deserialize_ros1(record.raw, record.topic.type)
+            return self._types.deserialize_ros1(raw, record.topic.type)
 
     def cdr(self, record: Record) -> bytes:
         """The message as a ROS 2 publisher takes it."""

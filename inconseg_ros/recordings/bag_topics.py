@@ -101,12 +101,13 @@ def _best_images(images: list[_Candidate], depths: list[_Candidate]) -> list[_Ca
         lambda each: each.name.removesuffix("/compressed") not in names - {each.name},
         lambda each: each.frame_id in depth_frames,
         lambda each: bool(depths) and not each.says("right"),
-        lambda each: each.says("rect") or not _has_rectified_twin(each, images),
+        lambda each: each.says("rect") or not _has_twin(each, images, "rect"),
+        lambda each: not (each.says("left") and _has_twin(each, images, "/rgb/")),  # ZED sends both
     )
 
 
-def _has_rectified_twin(image: _Candidate, images: list[_Candidate]) -> bool:
-    return any(other.says("rect") and other.frame_id == image.frame_id for other in images)
+def _has_twin(image: _Candidate, images: list[_Candidate], word: str) -> bool:
+    return any(other.says(word) and other.frame_id == image.frame_id for other in images)
 
 
 def _best_depths(depths: list[_Candidate], image: _Candidate) -> list[_Candidate]:
@@ -117,6 +118,7 @@ def _best_depths(depths: list[_Candidate], image: _Candidate) -> list[_Candidate
             if each != image and (each.kind == "disparity" or not _is_by_product(each))
         ],
         lambda each: each.frame_id == image.frame_id,
+        lambda each: not each.says("inconseg/"),
         lambda each: each.kind == "disparity",
         lambda each: each.says("aligned", "registered"),
         lambda each: each.closeness(image),

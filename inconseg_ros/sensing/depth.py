@@ -36,10 +36,8 @@ def decode_depth(message: Message, unit: float = 0.0) -> DepthSource:
 
     def to_metres(values: Array) -> Depth:
         values = in_native_order(values, big_endian)
-        depth = readings_only(values)
-        if whole_numbers:
-            np.putmask(depth, values == SATURATED, np.nan)
-        return depth if scale == 1 else np.multiply(depth, scale, out=depth)
+        metres = values if scale == 1 else values * scale
+        return readings_only(metres, values == SATURATED if whole_numbers else None)
 
     source = DepthSource(pixels, to_metres)
     if not unit and source.probe.size and source.probe.min() > IMPLAUSIBLY_FAR:

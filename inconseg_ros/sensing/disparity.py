@@ -29,9 +29,7 @@ def decode_disparity(
         if values.dtype.kind != "f":
             disparity *= SIXTEENTH
         sign = -1 if _runs_negative(disparity, message) else 1
-        depth = np.float32(sign * product) / disparity
-        np.putmask(depth, _unmatched(disparity, message), np.nan)
-        return readings_only(depth)
+        return readings_only(np.float32(sign * product) / disparity, _unmatched(disparity, message))
 
     return DepthSource(pixels, to_metres)
 

@@ -101,8 +101,7 @@ class NearestPairer:
 
     def _reach(self) -> float:
         """Much over half a frame away is another moment, however wide the tolerance."""
-        intervals = (self._colour.usual_interval, self._depth.usual_interval)
-        frame = min(filter(None, intervals), default=math.inf)
+        frame = min(self._colour.usual_interval, self._depth.usual_interval)
         return min(self._tolerance * NANOSECONDS, 0.6 * frame)
 
     def _belong_together(self, colour: Arrival, depth: Arrival) -> bool:
@@ -118,8 +117,9 @@ class NearestPairer:
             return self._depth.has_reached(colour) or (
                 self._has_given_up(now) and not self._patient
             )
-        intervals = (self._colour.shortest_interval, self._depth.shortest_interval)
-        unrivalled = max(SAME_MOMENT, min(filter(None, intervals), default=0) * 0.45)
+        # Within half a frame, no message still to come can be nearer to either.
+        frame = min(self._colour.shortest_interval, self._depth.shortest_interval)
+        unrivalled = max(SAME_MOMENT, 0.45 * frame)
         return _gap(colour, partner.arrival) <= unrivalled or (
             self._depth.has_reached(colour) and self._colour.has_reached(partner.arrival)
         )

@@ -1,5 +1,6 @@
 """The recent timing of one topic."""
 
+import math
 from collections import deque
 from statistics import median_low
 from typing import NamedTuple
@@ -41,9 +42,11 @@ class Stream:
         return last is not None and last.epoch == moment.epoch and last.stamp >= moment.stamp
 
     @property
-    def shortest_interval(self) -> int | None:
-        return min(self._intervals) if len(self._intervals) >= INTERVALS_NEEDED else None
+    def shortest_interval(self) -> float:
+        """0 until it is known."""
+        return min(self._intervals) if len(self._intervals) >= INTERVALS_NEEDED else 0
 
     @property
-    def usual_interval(self) -> int | None:
-        return median_low(self._intervals) if len(self._intervals) >= INTERVALS_NEEDED else None
+    def usual_interval(self) -> float:
+        """Infinite until it is known."""
+        return median_low(self._intervals) if len(self._intervals) >= INTERVALS_NEEDED else math.inf
