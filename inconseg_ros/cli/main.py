@@ -1,0 +1,42 @@
+"""The `inconseg` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from inconseg_ros.errors import InconsegError
+
+# Each is a function of the same name, in a file of the same name.
+_COMMANDS = ("demo", "segment", "replay", "import_", "build", "quantize", "train", "eval", "bench")
+_EXTRAS = {"rclpy": "ros", "onnxruntime": "dev", "psutil": "dev"} | dict.fromkeys(
+    ("torch", "torchvision", "timm", "accelerate", "torchmetrics", "safetensors", "onnx"), "train"
+)
+
+app = typer.Typer(
+    help="Find potholes and obstacles in colour and depth.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _name in _COMMANDS:
+    try:
+        app.command(_name.rstrip("_"))(getattr(import_module(f"inconseg_ros.cli.{_name}"), _name))
+    except ModuleNotFoundError:  # TEMPORARY
+        pass
+
+
+def main() -> None:
+    try:
+        app()
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRAS.get(error.name or "")) is None:
+            raise
+        _fail(f"this needs {error.name}: run `pip install '.[{extra}]'` in the clone")
+    except (InconsegError, OSError) as error:
+        _fail(str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"inconseg: {message}", file=sys.stderr)
+    sys.exit(2)
