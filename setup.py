@@ -50,7 +50,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"lib/{NAME}", ["scripts/segment_node"]),
+        (f"lib/{NAME}", ["scripts/segment_node", "scripts/inconseg"]),
         *shared("config"),
         *shared("launch"),
         *shared("models"),

@@ -1,8 +1,19 @@
 """Real-time segmentation of potholes and obstacles from colour and depth."""
 
-from inconseg_ros.errors import InconsegError
-from inconseg_ros.runtime.result import Result
-from inconseg_ros.runtime.segmenter import Segmenter
-from inconseg_ros.sensing.labels import Detection
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Detection", "InconsegError", "Result", "Segmenter"]
+from inconseg_ros.errors import InconsegError
+
+if TYPE_CHECKING:
+    from inconseg_ros.runtime.result import Result
+    from inconseg_ros.runtime.segmenter import Segmenter
+
+__all__ = ["InconsegError", "Result", "Segmenter"]
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, because `ros2 launch` imports this package in a Python that lacks its dependencies.
+    if name in ("Result", "Segmenter"):
+        return getattr(import_module(f"inconseg_ros.runtime.{name.lower()}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Literal
 
-from platformdirs import user_cache_path
-
 _PACKAGE = Path(__file__).resolve().parent
 
 
@@ -17,4 +15,6 @@ def data_folder(name: Literal["config", "launch", "models"]) -> Path:
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # the launch file's Python may lack it
+
     return user_cache_path("inconseg_ros")
