@@ -14,7 +14,7 @@ from inconseg_ros.sensing.frame import Frame
 from inconseg_ros.sensing.ground import Ground, GroundTracker
 from inconseg_ros.sensing.ignore_mask import IgnoreMask
 from inconseg_ros.sensing.labels import Detection, Role
-from inconseg_ros.sensing.obstacles import Obstacle
+from inconseg_ros.sensing.obstacles import Obstacle, nearest_first
 from inconseg_ros.sensing.overlay import draw_overlay
 from inconseg_ros.sensing.potholes import place_pothole
 from inconseg_ros.sensing.regions import Region, boxed, components, is_covered
@@ -22,6 +22,7 @@ from inconseg_ros.sensing.standing import place_standing
 from inconseg_ros.sensing.view import Placement, View
 
 DEFAULT_MAX_RANGE = 30.0
+MIN_RANGE = 0.02  # metres; no camera measures nearer, so such a reading is corrupt
 
 
 class Perceiver:
@@ -100,22 +101,25 @@ class Perception:
     @cached_property
     def detected_obstacles(self) -> list[Obstacle]:
         """One for each of `detections`, measured."""
-        return [
-            self._obstacle(region, self._place(region), detection)
-            for region, detection in zip(self._detected_regions, self.detections, strict=True)
-        ]
+        found = []
+        for region, detection in zip(self._detected_regions, self.detections, strict=True):
+            largest = next((placed.measurement for placed in self._place(region)), None)
+            label = self.labels[region.class_id]
+            found.append(Obstacle(region.class_id, label, detection.box, detection.score, largest))
+        return found
 
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         """The detections and the parts of the mask that they miss, nearest first."""
-        found, parts = [], self._components
+        found, parts = [], self._parts
         if self._boxes and self._perceiver.segmenter.detects:
-            found, regions = self.detected_obstacles, self._detected_regions
-            parts = [part for part in parts if not is_covered(part[0], regions, self._coarse_mask)]
-        return sorted(
-            found + [self._obstacle(region, placed) for region, placed in parts],
-            key=lambda each: each.measurement.distance if each.measurement else np.inf,
-        )
+            found, boxes = list(self.detected_obstacles), self._detected_regions
+            parts = [part for part in parts if not is_covered(part[0], boxes, self._coarse_mask)]
+        for region, placed in parts:
+            label, box = self.labels[region.class_id], region.box(self._scale)
+            measurement = placed.measurement if placed else None
+            found.append(Obstacle(region.class_id, label, box, None, measurement))
+        return nearest_first(found)
 
     @cached_property
     def overlay(self) -> Colour:
@@ -152,7 +156,10 @@ class Perception:
             return None
         mask = self._coarse_mask
         depth = self._depth_at(size_of(mask))
-        if depth is None or np.isnan(depth := self._without_body(depth, np.nan)).all():
+        if depth is None:
+            return None
+        depth = self._without_body(np.where(depth > MIN_RANGE, depth, np.float32(np.nan)), np.nan)
+        if np.isnan(depth).all():
             return None
         camera = self.frame.intrinsics.resized(size_of(mask))
         free = np.logical_or.reduce(
@@ -162,8 +169,12 @@ class Perception:
         return View(depth, camera, ground, self._perceiver.max_range)
 
     @cached_property
-    def _components(self) -> list[tuple[Region, Placement | None]]:
-        return [(part, self._place(part)) for part in components(self._coarse_mask, self.labels)]
+    def _parts(self) -> list[tuple[Region, Placement | None]]:
+        """The mask's connected parts, divided further where depth shows them to stand apart."""
+        parts: list[tuple[Region, Placement | None]] = []
+        for region in components(self._coarse_mask, self.labels):
+            parts += [(each.region, each) for each in self._place(region)] or [(region, None)]
+        return parts
 
     @cached_property
     def _detected_regions(self) -> list[Region]:
@@ -175,25 +186,14 @@ class Perception:
         return labelled_cloud(
             [
                 (placed.points, region.class_id)
-                for region, placed in self._components
+                for region, placed in self._parts
                 if placed and self.labels[region.class_id].role in roles
             ]
         )
 
-    def _place(self, region: Region) -> Placement | None:
+    def _place(self, region: Region) -> list[Placement]:
         place = place_pothole if self.labels[region.class_id].role == "negative" else place_standing
-        return place(region, self._view) if self._view else None
-
-    def _obstacle(
-        self, region: Region, placed: Placement | None, detection: Detection | None = None
-    ) -> Obstacle:
-        return Obstacle(
-            region.class_id,
-            self.labels[region.class_id],
-            detection.box if detection else region.box(self._scale),
-            detection.score if detection else None,
-            placed.measurement if placed else None,
-        )
+        return place(region, self._view) if self._view else []
 
     def _depth_at(self, size: Size) -> Depth | None:
         if self.frame.depth is not None and size not in self._depths:

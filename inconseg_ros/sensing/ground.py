@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from inconseg_ros.sensing.arrays import Array, Depth, size_of
@@ -20,7 +21,7 @@ FIT_RANGE = 25.0  # metres; farther road says little about the road underfoot
 HOLD = 1_000_000_000  # nanoseconds
 MAX_HEIGHT_JUMP = 0.2  # of the camera's height
 
-SAMPLES = 2000
+SAMPLES = 1500
 VOTERS = 300
 MIN_SUPPORT = 40
 TOLERANCE = 0.008  # 1/m
@@ -75,8 +76,15 @@ def fit_ground(
     directions, inverse = _level_samples(depth, camera, free)
     if len(inverse) < MIN_SUPPORT:
         return None
-    plane = _elect(directions, inverse, previous)
+    last = np.array(previous.down) / previous.height if previous else None
+    if last is not None and _support(last, directions, inverse) > len(inverse) / 2:
+        return _refine(last, directions, inverse)  # a majority cannot lose an election
+    plane = _elect(directions, inverse, last)
     return None if plane is None else _refine(plane, directions, inverse)
+
+
+def _support(plane: Array, directions: Array, inverse: Array) -> int:
+    return int(np.count_nonzero(np.abs(plane @ directions - inverse) < TOLERANCE * 0.75))
 
 
 def _level_samples(depth: Depth, camera: Intrinsics, free: Array) -> tuple[Array, Array]:
@@ -95,7 +103,7 @@ def _level_samples(depth: Depth, camera: Intrinsics, free: Array) -> tuple[Array
     return np.array([across[columns], down[rows], np.ones(len(rows))]), inverse[usable]
 
 
-def _elect(directions: Array, inverse: Array, previous: Ground | None) -> Array | None:
+def _elect(directions: Array, inverse: Array, last: Array | None) -> Array | None:
     """RANSAC: the plane with most samples on it and fewest seen through it."""
     picks = (_TRIPLES * len(inverse)).astype(np.intp)
     (x0, x1, x2), (y0, y1, y2), (w0, w1, w2) = *directions[:2, picks], inverse[picks]
@@ -105,14 +113,14 @@ def _elect(directions: Array, inverse: Array, previous: Ground | None) -> Array 
     a, b = (w1 * y2 - w2 * y1) / area, (x1 * w2 - x2 * w1) / area
     planes = np.array([a, b, w0 - a * x0 - b * y0])
     planes = planes[:, _could_be_ground(planes)].T
-    if previous:
-        planes = np.vstack([planes, np.array(previous.down) / previous.height])
+    if last is not None:
+        planes = np.vstack([planes, last])
     if not len(planes):
         return None
     voters = slice(None, None, max(1, len(inverse) // VOTERS))
     excess = (planes @ directions[:, voters]).astype(np.float32) - inverse[voters]
     votes = np.maximum(1 - np.abs(excess) / TOLERANCE, 0).sum(axis=1)
-    if previous:
+    if last is not None:
         votes[-1] *= 1.1  # so that road and pavement do not take turns
     votes -= (excess > 2 * TOLERANCE + 0.3 * inverse[voters]).sum(axis=1)
     return planes[votes.argmax()]
@@ -130,9 +138,9 @@ def _refine(plane: Array, directions: Array, inverse: Array) -> Ground | None:
         # A sliver of ground, along one line of the image, leaves the plane free to turn about it.
         if support < max(MIN_SUPPORT, len(inverse) / 5) or _spread(moments) < 0.015:
             return None
-        plane = np.linalg.solve(moments, weighted @ inverse)
+        plane = cv2.solve(moments, weighted @ inverse[:, None])[1].ravel()
         error = np.abs(plane @ directions - inverse)
-        noise = max(MIN_NOISE, 1.3 * float(error @ inliers) / support)
+        noise = max(MIN_NOISE, 1.3 * float(error @ inliers / support))
         band = min(2.5 * noise, 2 * TOLERANCE)
     if not _could_be_ground(plane):
         return None

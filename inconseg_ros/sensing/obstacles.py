@@ -1,5 +1,7 @@
 """An obstacle as users get it: where it is in the image and, if known, in metres."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -54,6 +56,10 @@ class Obstacle:
             f"{self.label.name} {measured.distance:.1f} m",
             f"{measured.width:.2f} wide, {relief}",
         ]
+
+
+def nearest_first(obstacles: Iterable[Obstacle]) -> list[Obstacle]:
+    return sorted(obstacles, key=lambda o: o.measurement.distance if o.measurement else math.inf)
 
 
 def _rounded(value: Any, digits: int) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from inconseg_ros.sensing.arrays import Colour, Mask
 from inconseg_ros.sensing.labels import Label
-from inconseg_ros.sensing.obstacles import Obstacle
+from inconseg_ros.sensing.obstacles import Obstacle, nearest_first
 
 Rgb = tuple[int, int, int]
 Rectangle = tuple[int, int, int, int]
@@ -38,8 +38,7 @@ def draw_overlay(
         _tint(overlay, (mask == class_id).view(np.uint8), shade)
     scale = max(0.35, overlay.shape[1] / 2400)
     # An outline alone says nothing that the tint does not.
-    shown = [each for each in obstacles if each.measurement or each.score is not None]
-    shown.sort(key=lambda each: each.measurement.distance if each.measurement else np.inf)
+    shown = nearest_first(each for each in obstacles if each.measurement or each.score is not None)
     for obstacle in shown:
         x0, y0, x1, y1 = (round(edge) for edge in obstacle.box)
         shade = colours[obstacle.class_id]

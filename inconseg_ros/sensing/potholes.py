@@ -18,15 +18,17 @@ MIN_DEPTH = 0.01  # metres
 MAX_POINTS = 20_000
 
 
-def place_pothole(region: Region, view: View) -> Placement | None:
+def place_pothole(region: Region, view: View) -> list[Placement]:
+    """One placement, or none if there is no ground or the hole is out of range."""
     if view.ground is None:
-        return None
+        return []
     patch = view.patch(region)
-    ground = _road_around(region, view, view.ground)
-    surface = ground.inverse_depth(patch.across, patch.down)
+    surface = view.ground.inverse_depth(patch.across, patch.down)
     opening = patch.inside & (surface >= 1 / view.max_range)
-    if not opening.any():
-        return None
+    if not np.count_nonzero(opening):
+        return []
+    ground = _road_around(region, view, view.ground)
+    surface *= view.ground.height / ground.height
     centres = patch.points(surface, opening)
     right, _, ahead = ground.axes @ centres
 
@@ -48,18 +50,18 @@ def place_pothole(region: Region, view: View) -> Placement | None:
         placed_by="ground",
     )
     points = _footprint(region, view, ground, (x0, x1), (near, far))
-    return Placement(points if points.size else centres[:, :1], measurement)
+    return [Placement(region, points if points.size else centres[:, :1], measurement)]
 
 
 def _road_around(region: Region, view: View, ground: Ground) -> Ground:
     """The plane moved to the level of the road around the hole, since real roads are cambered."""
-    (height, width), rows, columns = view.depth.shape, region.rows, region.columns
-    beside = [c for c in (columns.start - 3, columns.stop + 2) if 0 <= c < width]
-    beyond = [r for r in (rows.start - 2, rows.stop + 1) if 0 <= r < height]
     across, down = rays(view.camera)
-    sides = view.depth[rows, beside] * ground.inverse_depth(across[:, beside], down[rows])
-    ends = view.depth[beyond, columns] * ground.inverse_depth(across[:, columns], down[beyond])
-    drops = np.concatenate([sides.ravel(), ends.ravel()]) * ground.height
+    rows, columns = (
+        slice(max(0, span.start - 3), span.stop + 3, 1 + (span.stop - span.start) // 40)
+        for span in (region.rows, region.columns)
+    )
+    drops = view.depth[rows, columns] * ground.inverse_depth(across[:, columns], down[rows])
+    drops = np.concatenate([drops[0], drops[-1], drops[:, 0], drops[:, -1]]) * ground.height
     drops = drops[np.abs(drops - ground.height) < min(MAX_CAMBER, ground.height / 4)]
     return replace(ground, height=quantile(drops, 0.5)) if len(drops) >= 20 else ground
 
@@ -117,6 +119,8 @@ def _visible_depth(
     enough = share > 0.6
     if not enough.any():
         return None
-    deepest = float((total[enough] / share[enough]).max())
-    noise = ground.height * z * ground.noise * max(1, 5 / math.sqrt(math.prod(window)))
-    return deepest if deepest > max(MIN_DEPTH, noise) else None
+    pixel_noise = ground.height * z * ground.noise
+    window_noise = pixel_noise / math.sqrt(math.prod(window))
+    # The largest of many noisy means overshoots, and this is to be a lower bound.
+    deepest = float((total[enough] / share[enough]).max()) - 2 * window_noise
+    return deepest if deepest > max(MIN_DEPTH, 0.75 * pixel_noise, 3 * window_noise) else None

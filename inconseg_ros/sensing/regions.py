@@ -26,6 +26,11 @@ class Region:
         (across, down), rows, columns = scale, self.rows, self.columns
         return columns.start * across, rows.start * down, columns.stop * across, rows.stop * down
 
+    def cropped(self, top: int, left: int, height: int, width: int) -> "Region":
+        inside = self.inside[top - self.rows.start :, left - self.columns.start :][:height, :width]
+        height, width = inside.shape
+        return Region(self.class_id, slice(top, top + height), slice(left, left + width), inside)
+
 
 def components(mask: Mask, labels: Sequence[Label]) -> list[Region]:
     regions = []

@@ -1,86 +1,78 @@
 """Places and measures a positive obstacle: by its depth, or else by where it meets the ground."""
 
-import cv2
 import numpy as np
 
 from inconseg_ros.sensing.arrays import Array
-from inconseg_ros.sensing.cloud import thinned
+from inconseg_ros.sensing.cloud import POINT_SPACING, thinned
 from inconseg_ros.sensing.ground import Ground
 from inconseg_ros.sensing.obstacles import Measurement
+from inconseg_ros.sensing.readings import (
+    MIN_READINGS,
+    blind_columns,
+    spread_over_outline,
+    trusted_readings,
+)
 from inconseg_ros.sensing.regions import Region
 from inconseg_ros.sensing.view import Patch, Placement, View, quantile
 
-RIM = 0.015  # radians: this near an outline, masks overshoot and depth bleeds
-USUAL_NOISE = 0.003  # 1/m, until the ground shows the camera's own
-MIN_READINGS = 4
-SEE_THROUGH = 1.35  # this much farther than its column is background, seen through a gap or window
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+GAP_SHARE, MIN_GAP = 0.2, 1.0  # of the range, and metres: emptiness that parts two things
+MAX_LAYERS = 6
 
 
-def place_standing(region: Region, view: View) -> Placement | None:
+def place_standing(region: Region, view: View) -> list[Placement]:
+    """A placement for each thing in the region that is in range, the largest first."""
     patch, ground = view.patch(region), view.ground
     cell = patch.step / view.camera.fx
-    trusted = _trusted(patch, ground, cell)
+    trusted = trusted_readings(patch, ground, cell)
     if trusted is not None:
-        inverse = _spread_over_outline(patch, trusted)
-        blind = _blind_columns(patch, trusted, cell)
-        if ground and blind.any():
+        inverse = spread_over_outline(patch, trusted)
+        if ground and (blind := blind_columns(patch, trusted, cell)) is not None:
             # Something textureless touches it in the image, and may well be nearer.
             upright = _upright_at_foot(patch, patch.inside & blind, ground, view)
             inverse = np.where(blind, np.maximum(inverse, upright), inverse)
+        things = _split_by_range(patch, inverse, trusted, ground)
     elif ground:
-        inverse = _upright_at_foot(patch, patch.inside, ground, view)
+        inverse, things = _upright_at_foot(patch, patch.inside, ground, view), [patch.inside]
     else:
-        return None
-    points = patch.points(inverse, patch.inside & (inverse >= 1 / view.max_range))
-    if not points.size:
-        return None
-    return Placement(thinned(points), _measure(points, ground, cell, trusted is not None))
+        return []
+
+    placements, in_range = [], inverse >= 1 / view.max_range
+    for cells in things:
+        points = patch.points(inverse, cells & in_range)
+        if points.size:
+            seen = trusted is not None and np.count_nonzero(cells & trusted) > 0
+            measurement = _measure(points, ground, cell, seen)
+            if cell * measurement.distance < POINT_SPACING:
+                points = thinned(points)
+            part = region if len(things) == 1 else patch.part_of(region, cells)
+            placements.append(Placement(part, points, measurement))
+    return placements
 
 
-def _trusted(patch: Patch, ground: Ground | None, cell: float) -> Array | None:
-    """The readings that belong to the obstacle itself, or None if depth does not see it."""
-    inverse = patch.inverse
-    noise = ground.noise if ground else USUAL_NOISE
-    bordered = cv2.copyMakeBorder(patch.inside.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    inset = cv2.distanceTransform(bordered, cv2.DIST_C, 3)[1:-1, 1:-1]
-    read = (inset > min(max(RIM / cell, 1), inset.max() / 2)) & (inverse > 0)
-    readings = np.count_nonzero(read)
-    if readings < MIN_READINGS:
-        return None
-
-    # Bleeding depth is a ramp, steeper than the side of a vehicle that passes a metre away.
-    nearest = cv2.dilate(np.where(read, inverse, np.float32(0)), _NEIGHBOURS)
-    farthest = cv2.erode(np.where(read, inverse, np.float32(np.inf)), _NEIGHBOURS)
-    trusted = read & (nearest - farthest < 0.02 * inverse + (5 * noise + 2 * cell))
-    if ground:
-        trusted &= 0.98 * inverse - ground.inverse_depth(patch.across, patch.down) > 2 * noise
-    values = np.where(trusted, inverse, np.float32(0))
-    column = values.sum(axis=0) / np.maximum(trusted.sum(axis=0, dtype=np.float32), 1)
-    trusted &= values > column / SEE_THROUGH - 3 * noise
-    return trusted if np.count_nonzero(trusted) >= max(MIN_READINGS, readings / 4) else None
-
-
-def _spread_over_outline(patch: Patch, trusted: Array) -> Array:
-    """Inverse depth for every cell: that of the nearest trusted one, with its noise averaged."""
-    values = np.where(trusted, patch.inverse, np.float32(0))
-    total = cv2.blur(values, (5, 5), borderType=cv2.BORDER_CONSTANT)[trusted]
-    count = cv2.blur(trusted.astype(np.float32), (5, 5), borderType=cv2.BORDER_CONSTANT)[trusted]
-    # A mean far from its own reading has reached across a step in depth.
-    own, mean = values[trusted], total / count
-    smooth = np.where(np.abs(mean - own) < 4 * USUAL_NOISE, mean, own)
-    # OpenCV numbers the zero cells from 1, row by row.
-    _, source = cv2.distanceTransformWithLabels(
-        (~trusted).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    return smooth.take(source - 1)
-
-
-def _blind_columns(patch: Patch, trusted: Array, cell: float) -> Array:
-    """Columns of the region that are well clear of any trusted reading."""
-    reach = np.ones((1, 2 * round(RIM / cell) + 7), np.uint8)
-    near_reading = cv2.dilate(trusted.any(axis=0)[None].view(np.uint8), reach)[0]
-    return patch.inside.any(axis=0) & (near_reading == 0)
+def _split_by_range(
+    patch: Patch, inverse: Array, trusted: Array, ground: Ground | None
+) -> list[Array]:
+    """The cells of things that touch in the image but stand apart, the largest first."""
+    ordered = np.sort(inverse[patch.inside])
+    if ordered[0] > ordered[-1] * (1 - GAP_SHARE):
+        return [patch.inside]
+    far, near = ordered[:-1], ordered[1:]
+    gaps = near - far > np.maximum(GAP_SHARE * near, MIN_GAP * near * far)
+    layers = np.searchsorted(far[gaps], inverse)
+    sizes = np.bincount(layers[patch.inside])
+    main, things = sizes.argmax(), []
+    for layer in np.argsort(-sizes)[:MAX_LAYERS]:
+        cells = patch.inside & (layers == layer)
+        # A scrap behind the main thing is a mismatch, unless it stands on the ground.
+        if layer < main and sizes[layer] < len(ordered) / 5:
+            if not ground or np.count_nonzero(cells & trusted) < sizes[layer] / 4:
+                continue
+            lowest = (ground.axes[1] @ patch.points(inverse, cells)).max()
+            if abs(lowest - ground.height) > 0.3:
+                continue
+        if layer == main or sizes[layer] >= 2 * MIN_READINGS:
+            things.append(cells)
+    return things
 
 
 def _upright_at_foot(patch: Patch, cells: Array, ground: Ground, view: View) -> Array:
