@@ -31,14 +31,16 @@ class Tally:
 
     written: int = 0
     with_depth: int = 0
-    warnings: dict[str, str] = field(default_factory=dict)  # by kind
+    first_fault: InputFault | None = None
+    _said: set[str] = field(default_factory=set)
 
     def report(self, fault: InputFault) -> None:
+        self.first_fault = self.first_fault or fault
         self.warn(str(fault), fault.cause)
 
     def warn(self, warning: str, kind: str = "") -> None:
-        if (kind or warning) not in self.warnings:
-            self.warnings[kind or warning] = warning
+        if (kind or warning) not in self._said:
+            self._said.add(kind or warning)
             print(f"warning: {warning}", file=sys.stderr)
 
 
@@ -67,7 +69,7 @@ def segment_frames(
 
 def _survey_line(name: str, perception: Perception, stamped: bool) -> dict[str, object]:
     return {
-        "name": name,
+        "frame": name,
         "stamp": perception.frame.stamp if stamped else None,
         "frame_id": perception.frame.frame_id if stamped else None,
         "obstacles": [obstacle.record() for obstacle in perception.obstacles],

@@ -112,7 +112,7 @@ def segment(
                 f"{error}. Frames before it are in {out}: {tally.written}"
             ) from error
     if not tally.written:
-        raise InconsegError(f"no image of {source} can be decoded: mend the fault above")
+        raise InconsegError(f"no image of {source} can be used: {tally.first_fault}")
     typer.echo(
         f"Wrote {tally.written} of {opened.total} frames to {out}, {tally.with_depth} with depth "
         f"({run['model']} on {run['backend']}, {run['precision']})"

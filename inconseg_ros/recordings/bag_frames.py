@@ -48,9 +48,11 @@ def _pairs(
     try:
         for record in bag.records(topics.names):
             name, message, now = record.topic.name, bag.decode(record), record.time / NANOSECONDS
-            if name == topics.image:
+            if name == topics.image and not topics.depth:
+                yield Pair(message, None)
+            elif name == topics.image:
                 yield from pairer.add_colour(message, now)
-                if topics.depth and (fault := pairer.fault(now)):
+                if fault := pairer.fault(now):
                     report(fault)
             elif name == topics.depth:
                 yield from pairer.add_depth(message, now)

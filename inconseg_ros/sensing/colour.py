@@ -52,14 +52,15 @@ def _through_cv_bridge(image: Message) -> Colour:
         raise _unknown(image.encoding, "needs cv_bridge, if it is colour, and that does not import")
     try:
         element, channels = bridge.encoding_to_dtype_with_channels(image.encoding)
-        # cv_bridge has misread padded rows, so it is given none.
-        packed = np.ascontiguousarray(view_pixels(image, element, channels))
+        # cv_bridge has misread padded rows, and cannot swap bytes under NumPy 2.
+        pixels = view_pixels(image, element, channels)
+        packed = np.ascontiguousarray(pixels.byteswap() if image.is_bigendian else pixels)
         unpadded = SimpleNamespace(
             encoding=image.encoding,
             width=image.width,
             height=image.height,
             step=packed.strides[0],
-            is_bigendian=image.is_bigendian,
+            is_bigendian=False,
             data=packed.tobytes(),
         )
         return bridge.imgmsg_to_cv2(unpadded, "rgb8")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from inconseg_ros.sensing.arrays import Array, Depth
+from inconseg_ros.sensing.arrays import Array, Depth, sample
 from inconseg_ros.sensing.depth import DEPTH_ENCODINGS, in_native_order, view_numbers
 from inconseg_ros.sensing.faults import Cause, InputFault
 from inconseg_ros.sensing.frame import DepthSource, readings_only
@@ -12,6 +12,7 @@ from inconseg_ros.sensing.messages import Message, field
 
 DISPARITY_ENCODINGS = {**DEPTH_ENCODINGS, "16SC1": np.int16}
 SIXTEENTH = 1 / 16
+GRID_PROBE_SIZE = (160, 90)
 # Metres. Outside this a baseline is in another unit, as DepthAI's 0.00075 is.
 PLAUSIBLE_BASELINES = (0.005, 5.0)
 
@@ -22,14 +23,17 @@ def decode_disparity(
     """`focal_length` and `baseline`, unless 0, replace the message's own."""
     pixels = view_numbers(message.image, DISPARITY_ENCODINGS)
     product = (focal_length or _focal_length(message)) * (baseline or _baseline(message))
+    lowest = _lowest_match(pixels, message) if _from_block_matcher(message) else None
 
     def to_metres(values: Array) -> Depth:
         values = in_native_order(values, message.image.is_bigendian)
         disparity = values.astype(np.float32, copy=False)
         if values.dtype.kind != "f":
             disparity *= SIXTEENTH
-        sign = -1 if _runs_negative(disparity, message) else 1
-        return readings_only(np.float32(sign * product) / disparity, _unmatched(disparity, message))
+        # Only a block matcher's declared range can be trusted to hold every real match.
+        unmatched = disparity == message.min_disparity - 1 if lowest is None else disparity < lowest
+        sign = -1 if _runs_negative(disparity, unmatched, message) else 1
+        return readings_only(np.float32(sign * product) / disparity, unmatched)
 
     return DepthSource(pixels, to_metres)
 
@@ -40,14 +44,23 @@ def _from_block_matcher(message: Message) -> bool:
     return message.delta_d == SIXTEENTH and searched > 0 and searched % 16 == 0
 
 
-def _unmatched(disparity: Array, message: Message) -> Array:
-    """Only a block matcher's declared range can be trusted to hold every real match."""
-    if _from_block_matcher(message):
-        return disparity < message.min_disparity
-    return disparity == message.min_disparity - 1
+def _lowest_match(pixels: Array, message: Message) -> float:
+    """stereo_image_proc shifts its "unmatched" too by the principal points' offset, unannounced.
+
+    The matchers never match the corner. Where that is off the grid of sixteenths, and all else
+    is on a grid that starts one pixel above it, it is the shifted value.
+    """
+    corner = float(pixels[0, 0])
+    if corner % SIXTEENTH > 0 and not message.image.is_bigendian:
+        with np.errstate(all="ignore"):
+            steps = (sample(pixels, GRID_PROBE_SIZE) - corner) / SIXTEENTH
+            steps = steps[steps != 0]
+            if steps.size and ((steps > 15.5) & (np.abs(steps - np.rint(steps)) < 0.01)).all():
+                return corner + 0.5
+    return message.min_disparity
 
 
-def _runs_negative(disparity: Array, message: Message) -> bool:
+def _runs_negative(disparity: Array, unmatched: Array, message: Message) -> bool:
     """Whether nearer is more negative, as on most ZED versions, whose fields do not all say so.
 
     The pixels decide, but the negative values that mean "unmatched" get no vote.
@@ -59,7 +72,7 @@ def _runs_negative(disparity: Array, message: Message) -> bool:
     below = disparity < -1
     if not below.any():
         return False
-    negative = below & (disparity > -np.inf) & ~_unmatched(disparity, message)
+    negative = below & (disparity > -np.inf) & ~unmatched
     positive = (disparity > 0) & (disparity < np.inf)
     return bool(np.count_nonzero(negative) > np.count_nonzero(positive))
 

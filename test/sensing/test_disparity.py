@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from fixtures.messages import (
@@ -69,6 +70,23 @@ def test_one_below_the_minimum_is_never_depth(minimum, span, delta_d):
     np.testing.assert_array_equal(
         depth_of(message, (8, 8)), np.where(pixels == 20, PRODUCT / 20, np.nan)
     )
+
+
+@pytest.mark.parametrize("offset", [-7.3, -0.4, 1.1])
+def test_the_real_matchers_misses_are_found_whatever_the_principal_points_offset(offset):
+    left = np.random.default_rng(0).integers(0, 255, SIZE[::-1], dtype=np.uint8)
+    sixteenths = cv2.StereoSGBM.create(0, 32, 5).compute(left, np.roll(left, -9, axis=1))
+    pixels = (sixteenths / 16 - offset).astype(np.float32)
+    depth = depth_of(disparity_image(pixels=pixels, max_disparity=31.0))
+    np.testing.assert_array_equal(np.isnan(depth), (sixteenths < 0) | (pixels <= 0))
+    assert np.nanmedian(depth) == pytest.approx(PRODUCT / (9 - offset))
+
+
+def test_a_wall_that_fills_the_corner_is_not_taken_for_misses():
+    pixels = np.full(SIZE[::-1], 16.8, np.float32)
+    for box in (16.8, 42.0):
+        pixels[40:60, 40:60] = box
+        np.testing.assert_array_equal(depth_of(disparity_image(pixels=pixels)), PRODUCT / pixels)
 
 
 def test_a_matchers_negative_matches_are_not_taken_for_a_zeds():
