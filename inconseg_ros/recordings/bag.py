@@ -111,8 +111,13 @@ class Bag:
             return bytes(ros2_types().ros1_to_cdr(record.raw, record.topic.type))
 
     def _register(self, topic: Topic) -> None:
+        """A ROS 1 message is read by the bag's own definition, which may have extra fields."""
         connection = next(each for each in self._reader.connections if each.topic == topic.name)
         types = get_types_from_msg(connection.msgdef.data, topic.type)
+        for name in types.keys() & ros2_types().fielddefs.keys():
+            declared = {field.lower() for field, _ in types[name][1]}
+            if not declared >= {field for field, _ in ros2_types().fielddefs[name][1]}:
+                raise ValueError(f"its definition of {name} lacks a field")
         self._types.register({name: types[name] for name in types.keys() - self._types.types})
 
     @contextmanager

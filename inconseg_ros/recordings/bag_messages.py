@@ -1,6 +1,7 @@
 """Camera messages built from arrays, ready to be written to a bag."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
@@ -24,7 +25,7 @@ def ros2_types() -> Typestore:
     return get_typestore(Stores.ROS2_HUMBLE)
 
 
-def build(type_name: str, **fields: object) -> Message:
+def build(type_name: str, **fields: Any) -> Message:
     return ros2_types().types[type_name](**fields)
 
 

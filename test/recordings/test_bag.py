@@ -77,6 +77,13 @@ def test_every_container_replays_the_same_ros_2_bytes(tmp_path, container):
     assert replayed == {topic: serialised(message) for topic, _, message in PLAIN.entries(1)}
 
 
+def test_a_damaged_ros_1_definition_is_damage(tmp_path):
+    path = record(tmp_path, PLAIN.entries(1), "ros1")
+    path.write_bytes(path.read_bytes().replace(b"string encoding", b"string encodinx"))
+    with pytest.raises(InconsegError, match="rosbag reindex"):
+        list(frames_of(path))
+
+
 def test_depth_and_calibration_that_were_recorded_late_still_count(tmp_path):
     delays = {"/image": 0, "/disparity": 800_000_000, "/camera_info": 9_000_000_000}
     entries = [(topic, time + delays[topic], each) for topic, time, each in PLAIN.entries(40)]
