@@ -31,3 +31,6 @@ PrecisionOption = Annotated[
     typer.Option("--precision", help="auto takes the fastest that the model tolerates."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace the model that --out holds.")
+]

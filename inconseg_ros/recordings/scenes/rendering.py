@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -34,22 +35,23 @@ class Rendering:
 
     def boxes(self) -> list[Detection]:
         found = []
-        for number in np.unique(self.instances[self.mask > 0]):
+        for number in np.unique(self.instances[(self.mask > 0) & (self.instances > 0)]):
             inside = self.instances == number
             x, y, width, height = cv2.boundingRect(inside.astype(np.uint8))
             found.append(Detection((x, y, x + width, y + height), int(self.mask[inside][0])))
         return found
 
 
-def render(scene: Scene, view: Viewpoint) -> Rendering:
-    shape = view.rays.shape[1:]
-    canvas = Rendering(
-        np.empty((*shape, 3), np.float32),
-        np.full(shape, _HORIZON, np.float32),
-        np.zeros(shape, np.uint8),
-        np.zeros(shape, np.int16),
-    )
-    _draw_ground(canvas, scene, view)
+def render(scene: Scene, view: Viewpoint, photograph: Rendering | None = None) -> Rendering:
+    """A `photograph` taken from `view` stands in for the scene's own ground and sky."""
+    floor = _Floor.seen_from(view)
+    canvas = _bare(scene, floor) if photograph is None else _over(photograph)
+    open_ground = ~floor.sky & (canvas.mask == 0) & (canvas.depth > 0.8 * floor.depth)
+    for number, decal in [*((0, each) for each in scene.decals), *enumerate(scene.potholes, 1)]:
+        _draw_decal(canvas, decal, number, view, floor, open_ground)
+    if scene.ground.light is not None:
+        light = scene.ground.light.sample(floor.x, floor.z, floor.footprint) / 128
+        np.multiply(canvas.colour, light, canvas.colour, where=open_ground[..., None])
     for number, solid in enumerate(scene.solids, len(scene.potholes) + 1):
         for part in solid if isinstance(solid, Sequence) else [solid]:
             _draw_solid(canvas, part, number, view)
@@ -58,33 +60,62 @@ def render(scene: Scene, view: Viewpoint) -> Rendering:
     return canvas
 
 
-def _draw_ground(canvas: Rendering, scene: Scene, view: Viewpoint) -> None:
-    rays = view.rays
-    surface = np.float32(view.height) / np.maximum(-rays[1], view.height / _HORIZON / 1.01)
-    sky = surface >= _HORIZON
-    x, z = view.origin[0] + surface * rays[0], view.origin[2] + surface * rays[2]
-    # A pixel is far longer than wide on the ground; this is between the two.
-    footprint = surface / view.intrinsics.fx * np.sqrt(np.maximum(1, surface / view.height / 2))
-    canvas.colour[:] = scene.ground.colour(x, z, footprint)
-    canvas.depth[~sky] = surface[~sky]
-    for number, decal in [*((0, each) for each in scene.decals), *enumerate(scene.potholes, 1)]:
-        if (window := view.window(decal.corners())) is None:
-            continue
-        seen = decal.look_up(decal.picture, x[window], z[window])
-        canvas.colour[window] += seen[..., 3:] / 255 * (seen[..., :3] - canvas.colour[window])
-        if isinstance(decal, Pothole):
-            inside = (decal.look_up(decal.opening, x[window], z[window]) > 0.5) & ~sky[window]
-            canvas.mask[window][inside], canvas.instances[window][inside] = NEGATIVE, number
-            sunk = decal.sink(view.origin, rays[:, window[0], window[1]], surface[window]) * inside
-            canvas.depth[window] *= 1 + sunk / view.height
-            # The far wall is in its own shade.
-            wall = (sunk > 0) & (sunk < 0.8 * decal.depth)
-            canvas.colour[window][wall] *= 0.75
-    if scene.ground.light is not None:
-        canvas.colour *= scene.ground.light.sample(x, z, footprint) / 128
-    if rows := int(sky.sum(0).max()):
-        backdrop = cv2.resize(scene.sky, (sky.shape[1], rows)).astype(np.float32)
-        np.copyto(canvas.colour[:rows], backdrop, where=sky[:rows, :, None])
+class _Floor(NamedTuple):
+    """Where each pixel's ray meets the ground."""
+
+    depth: Array
+    x: Array
+    z: Array
+    footprint: Array
+    sky: Array
+
+    @classmethod
+    def seen_from(cls, view: Viewpoint) -> "_Floor":
+        rays, height = view.rays, np.float32(view.height)
+        depth = height / np.maximum(-rays[1], height / _HORIZON / 1.01)
+        x, z = view.origin[0] + depth * rays[0], view.origin[2] + depth * rays[2]
+        # A pixel is far longer than wide on the ground; this is between the two.
+        stretch = np.sqrt(np.maximum(1, depth / height / 2))
+        return cls(depth, x, z, depth * stretch / np.float32(view.intrinsics.fx), depth >= _HORIZON)
+
+
+def _bare(scene: Scene, floor: _Floor) -> Rendering:
+    colour = scene.ground.colour(floor.x, floor.z, floor.footprint)
+    if rows := int(floor.sky.sum(0).max()):
+        backdrop = cv2.resize(scene.sky, (colour.shape[1], rows)).astype(np.float32)
+        np.copyto(colour[:rows], backdrop, where=floor.sky[:rows, :, None])
+    shape = floor.sky.shape
+    return Rendering(
+        colour, floor.depth.copy(), np.zeros(shape, np.uint8), np.zeros(shape, np.int16)
+    )
+
+
+def _over(photograph: Rendering) -> Rendering:
+    return Rendering(
+        photograph.colour.astype(np.float32),
+        np.where(photograph.depth > 0, photograph.depth, np.float32(_HORIZON)),
+        photograph.mask.copy(),
+        photograph.instances.copy(),
+    )
+
+
+def _draw_decal(
+    canvas: Rendering, decal: Decal, number: int, view: Viewpoint, floor: _Floor, open_ground: Array
+) -> None:
+    if (window := view.window(decal.corners())) is None:
+        return
+    x, z, free = floor.x[window], floor.z[window], open_ground[window]
+    seen = decal.look_up(decal.picture, x, z)
+    cover = (seen[..., 3] / 255 * free)[..., None]
+    canvas.colour[window] += cover * (seen[..., :3] - canvas.colour[window])
+    if isinstance(decal, Pothole):
+        inside = (decal.look_up(decal.opening, x, z) > 0.5) & free
+        canvas.mask[window][inside], canvas.instances[window][inside] = NEGATIVE, number
+        rays = view.rays[:, window[0], window[1]]
+        sunk = decal.sink(view.origin, rays, floor.depth[window]) * inside
+        canvas.depth[window] *= 1 + sunk / view.height
+        # The walls are in their own shade.
+        canvas.colour[window][(sunk > 0) & (sunk < 0.8 * decal.depth)] *= 0.8
 
 
 def _draw_solid(canvas: Rendering, solid: Solid, number: int, view: Viewpoint) -> None:

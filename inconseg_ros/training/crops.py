@@ -1,0 +1,42 @@
+"""Random views of a frame, at about the scale at which the network will see it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inconseg_ros.sensing.arrays import Array, Mask, Size, sample, size_of
+from inconseg_ros.sensing.labels import IGNORE
+
+
+@dataclass(frozen=True)
+class Crop:
+    left: int
+    top: int
+    width: int
+    height: int
+    flipped: bool
+
+    def cut(self, image: Array, size: Size, blend: bool = False) -> Array:
+        part = image[self.top : self.top + self.height, self.left : self.left + self.width]
+        part = cv2.resize(part, size) if blend else sample(part, size)
+        return cv2.flip(part, 1) if self.flipped else np.ascontiguousarray(part)
+
+
+def choose_crop(label: Mask, crop_size: Size, input_size: Size, rng: Generator) -> Crop:
+    """Half the time it holds an obstacle, of a class drawn evenly from those in the frame."""
+    frame = np.array(size_of(label))
+    zoom = np.exp(rng.uniform(-0.25, 0.5))
+    # Frames are stretched to the input's shape, so wide cameras make everything narrow.
+    stretch = np.exp(rng.uniform(-0.15, 0.7))
+    scale = np.sqrt(frame.prod() / np.prod(input_size)) / zoom
+    span = np.array(crop_size) * scale * (stretch**0.5, stretch**-0.5)
+    span = np.maximum(1, span * min(1, *(frame / span))).astype(int)
+    corner = rng.integers(frame - span + 1)
+    coarse = label[::4, ::4]
+    present = np.flatnonzero(np.bincount(coarse.ravel())[1:IGNORE]) + 1
+    if len(present) and rng.random() < 0.5:
+        spot = rng.choice(np.argwhere(coarse == rng.choice(present)))[::-1] * 4
+        corner = np.clip(spot - rng.uniform(0.15, 0.85, 2) * span, 0, frame - span).astype(int)
+    return Crop(int(corner[0]), int(corner[1]), int(span[0]), int(span[1]), rng.random() < 0.5)

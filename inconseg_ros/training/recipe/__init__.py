@@ -1,0 +1,1 @@
+"""How the bundled model's training data is made. `make model` runs it."""

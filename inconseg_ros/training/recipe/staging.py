@@ -1,0 +1,206 @@
+"""Random scenes, furnished with harvested and procedural assets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inconseg_ros.recordings.scenes import props, textures
+from inconseg_ros.recordings.scenes.ground import Decal, Ground, Line, Pothole
+from inconseg_ros.recordings.scenes.rendering import Scene, Solid
+from inconseg_ros.recordings.scenes.solids import Box, Cutout
+from inconseg_ros.recordings.scenes.textures import Texture
+from inconseg_ros.recordings.scenes.viewpoint import Viewpoint
+from inconseg_ros.sensing.arrays import Array
+from inconseg_ros.training.photometry import recolour
+from inconseg_ros.training.recipe.harvest import Assets
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Stage:
+    """A scene under construction, with things placed where `view` can see them."""
+
+    assets: Assets
+    view: Viewpoint
+    road: Texture
+    rng: Generator
+    solids: list[Solid | Sequence[Solid]] = field(default_factory=list)
+    potholes: list[Pothole] = field(default_factory=list)
+    decals: list[Decal] = field(default_factory=list)
+
+    def scene(self, ground: Ground, sky: Array, sunny: float) -> Scene:
+        light = props.dappled_light(self.rng) if self.rng.random() < sunny else None
+        return Scene(self.solids, self.potholes, self.decals, replace(ground, light=light), sky)
+
+    def pick(self, items: Sequence[Item]) -> Item:
+        return items[self.rng.integers(len(items))]
+
+    def spot(self, near: float, far: float, spread: float = 1.0) -> tuple[float, float]:
+        lens = self.view.intrinsics
+        lowest = self.view.pitch + np.arctan((lens.size[1] - lens.cy) / lens.fy)
+        near = max(near, 0.85 * self.view.height / np.tan(max(lowest, 0.1)))
+        z = near * (max(far, 2 * near) / near) ** self.rng.random()
+        return spread * self.rng.uniform(-1, 1) * z * lens.cx / lens.fx, z
+
+    def add_traffic(self, vehicles: float, others: float) -> None:
+        """The arguments are mean counts."""
+        rng, assets = self.rng, self.assets
+        for _ in range(rng.poisson(vehicles)):
+            x, z = self.spot(4.5, 40)
+            if rng.random() < 0.1:
+                self.solids.append(props.vehicle(rng, x, z + 2, rng.normal(0, 0.5)))
+                self.decals.append(props.shade_under(x, z + 2, 1.8, 4.3, rng.uniform(0.4, 0.9)))
+                continue
+            height = rng.uniform(1.35, 1.9) if rng.random() < 0.9 else rng.uniform(2.2, 3.5)
+            for _ in range(rng.choice([1, 1, 1, 2, 3])):  # queues and parked rows
+                self._stand(self._repainted_vehicle(height / z), x, z, height, rng.uniform(0.6, 2))
+                x, z = x + rng.normal(0, 1), z + rng.uniform(3, 7)
+        for _ in range(rng.poisson(others)):
+            kind = rng.random()
+            if kind < 0.35:
+                self._stand(self.pick(assets.people), *self.spot(2, 25), rng.uniform(1.4, 1.9), 0.3)
+            elif kind < 0.45:
+                self._stand(
+                    self.pick(assets.creatures), *self.spot(2, 18), rng.uniform(0.5, 1.4), 0.4
+                )
+            else:
+                self._add_loose_object()
+
+    def _repainted_vehicle(self, angle: float) -> Array:
+        """Most of the harvested cars are grey, on a dull day."""
+        rng, rows = self.rng, angle * self.view.intrinsics.fy
+        choices = [self.pick(self.assets.vehicles) for _ in range(4)]
+        picture = next((each for each in choices if 2 * len(each) > rows), max(choices, key=len))
+        if rng.random() < 0.3:
+            return picture
+        body = picture[..., :3][picture[..., 3] > 127]
+        black, white = np.percentile(body, (rng.uniform(2, 15), rng.uniform(80, 99)))
+        tone = ((picture[..., :3] - black) / max(white - black, 40)).clip(0, 1.3)
+        paint = textures.any_colour(rng) if rng.random() < 0.5 else rng.uniform(120, 240)
+        gloss = (tone - 0.9).clip(0) * 400
+        return np.dstack(
+            [(8 + tone * paint + gloss).clip(0, 255).astype(np.uint8), picture[..., 3]]
+        )
+
+    def _add_loose_object(self) -> None:
+        rng = self.rng
+        size = rng.uniform(0.15, 0.8)
+        x, z = self.spot(3 * size, 22 * size, spread=0.7)
+        kind = rng.random()
+        if kind < 0.25:
+            self._stand(self.pick(self.assets.loose), x, z, size, size / 2)
+            return
+        look = Texture(self.pick(self.assets.scenery), 1) if rng.random() < 0.3 else None
+        solid = props.turned(rng, x, z, size) if kind < 0.65 else props.crate(rng, x, z, size, look)
+        self.solids.append(solid)
+        self.decals.append(props.shade_under(x, z, solid.width, solid.width, rng.uniform(0, 0.6)))
+
+    def _stand(self, picture: Array, x: float, z: float, height: float, thickness: float) -> None:
+        rng = self.rng
+        picture = picture[:, :: rng.choice([-1, 1])]
+        picture = np.dstack([recolour(picture[..., :3], rng, hue=np.pi), picture[..., 3]])
+        width = height * picture.shape[1] / picture.shape[0] * rng.uniform(0.85, 1.15)
+        yaw = np.arctan2(x, z) * rng.uniform(0, 1.3) + rng.normal(0, 0.25)
+        self.solids.append(Cutout(x, z, width, height, thickness, yaw, picture=picture))
+        self.decals.append(props.shade_under(x, z, width, thickness, rng.uniform(0.2, 0.9)))
+
+    def add_road_damage(self, potholes: float, marks: float) -> None:
+        rng, scale = self.rng, self.view.height**0.5
+        for _ in range(rng.poisson(marks)):
+            self.decals.append(props.mark(rng, *self.spot(1, 14 * scale, 0.8), self.road))
+        for _ in range(rng.poisson(potholes)):
+            x, z = self.spot(1, 12 * scale, spread=0.55)
+            width = scale * rng.uniform(0.3, 1.1) * (1 + z / 12)
+            if rng.random() < 0.35:
+                self.potholes.append(props.pothole(rng, x, z, width, self.road))
+                continue
+            hole = self.pick(self.assets.holes)
+            gain = self.road.pixels.mean((0, 1)) / hole.surroundings
+            alpha = cv2.blur(
+                cv2.dilate(hole.outline.astype(np.uint8) * 255, np.ones((7, 7))), (5, 5)
+            )
+            picture = np.dstack([(hole.colour * gain).clip(0, 255).astype(np.uint8), alpha])
+            depth = 0.0 if rng.random() < 0.2 else rng.uniform(0.02, 0.14)
+            length = width * rng.uniform(0.7, 2)
+            self.potholes.append(Pothole(x, z, width, length, picture, depth, hole.outline))
+
+    def add_structure(self, edges: tuple[float, float], indoors: bool) -> None:
+        """Walls, buildings, kerbs, poles and plants: they stand up, and are still background."""
+        rng = self.rng
+        for side, edge in zip((-1, 1), edges, strict=True):
+            if rng.random() < 0.4 and not indoors:
+                kerb = textures.smooth(rng, 0.1) if rng.random() < 0.5 else textures.asphalt(rng)
+                self._add_wall(edge + side, 40, 2, rng.uniform(0.08, 0.16), 80, kerb)
+            z = -2.0
+            while z < 50:
+                length, gap = rng.uniform(5, 25), 0 if indoors else rng.uniform(0.2, 5)
+                height = (
+                    3.0 if indoors else rng.choice([0.8, 1.8, 3, 6, 10]) * rng.uniform(0.8, 1.3)
+                )
+                if indoors or rng.random() < 0.55:
+                    thickness = 0.3 if height < 2.5 else 8
+                    x = edge + side * (gap + thickness / 2)
+                    self._add_wall(
+                        x, z + length / 2, thickness, height, length, self._facade(indoors)
+                    )
+                z += length
+            for _ in range(0 if indoors else rng.poisson(2.5)):
+                place = edge + side * rng.uniform(1.5, 7), rng.uniform(4, 40)
+                self.solids.append(props.plant(rng, *place, self.leaves()))
+            for _ in range(rng.poisson(0.2 if indoors else 1.2)):
+                self.solids.append(props.pole(rng, edge + side * rng.random(), rng.uniform(3, 30)))
+        if indoors or rng.random() < 0.35:
+            z = rng.uniform(4, 25) if indoors else rng.uniform(15, 50)
+            self._add_wall(0, z, 80, rng.uniform(4, 14), 0.5, self._facade(indoors))
+
+    def _add_wall(
+        self, x: float, z: float, width: float, height: float, length: float, look: Texture
+    ) -> None:
+        shading = (self.rng.uniform(0.4, 1.3), 1.0, self.rng.uniform(0.4, 1.3))
+        self.solids.append(
+            Box(x, z, width, height, length, class_id=0, texture=look, shading=shading)
+        )
+
+    def _facade(self, indoors: bool) -> Texture:
+        kind = self.rng.random()
+        if kind < (0.35 if indoors else 0.55):
+            return Texture(self.pick(self.assets.scenery), self.rng.uniform(6, 16))
+        if kind < 0.75:
+            return textures.smooth(self.rng, 0.3) if indoors else self.leaves()
+        return textures.panelled(self.rng, self.rng.uniform(2, 10))
+
+    def leaves(self) -> Texture:
+        if self.rng.random() < 0.3:
+            return textures.foliage(self.rng)
+        return Texture(recolour(self.pick(self.assets.greenery), self.rng), self.rng.uniform(2, 5))
+
+
+def street(assets: Assets, view: Viewpoint, rng: Generator) -> Scene:
+    indoors, kind = rng.random() < 0.12, rng.random()
+    if indoors:
+        road = textures.smooth(rng, 0.3) if kind < 0.5 else textures.panelled(rng, 3, 0.3)
+    elif kind < 0.6:
+        road = Texture(assets.roads[rng.integers(len(assets.roads))], rng.uniform(1.2, 4))
+    elif kind < 0.9:
+        road = textures.asphalt(rng) if kind < 0.75 else textures.earth(rng)
+    else:
+        road = textures.panelled(rng, rng.uniform(1, 3), 0.2)
+    stage = Stage(assets, view, road, rng)
+    reach = (0.8, 4) if indoors else (1.5, 8)
+    edges = -rng.uniform(*reach), rng.uniform(*reach)
+    stage.add_structure(edges, indoors)
+    stage.add_traffic(0 if indoors else 1.6, 2.2 if indoors else 1.3)
+    stage.add_road_damage(0.2 if indoors else 1.5, 1.5)
+    paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
+    lines = [
+        Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), rng.choice([0, 1.5, 3]), paint)
+        for _ in range(rng.poisson(1.2))
+    ]
+    verge = stage.pick([stage.leaves(), textures.earth(rng), textures.asphalt(rng)])
+    sky = stage.pick(assets.scenery) if rng.random() < 0.7 else props.sky(rng)
+    return stage.scene(Ground(road, verge, edges, lines), sky, sunny=0.1 if indoors else 0.5)
