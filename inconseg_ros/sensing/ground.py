@@ -25,6 +25,7 @@ SAMPLES = 1500
 VOTERS = 300
 MIN_SUPPORT = 40
 TOLERANCE = 0.008  # 1/m
+ROUGHNESS = 0.03  # of the depth: what gravel or grass adds to it, close to a low camera
 MIN_NOISE = 0.0005  # 1/m
 # Fixed draws: the same frame always gives the same plane.
 _TRIPLES = np.random.default_rng(0).random((3, 96))
@@ -84,7 +85,13 @@ def fit_ground(
 
 
 def _support(plane: Array, directions: Array, inverse: Array) -> int:
-    return int(np.count_nonzero(np.abs(plane @ directions - inverse) < TOLERANCE * 0.75))
+    error = np.abs(plane @ directions - inverse)
+    return int(np.count_nonzero(error < TOLERANCE / 2 * _slack(inverse)))
+
+
+def _slack(inverse: Array) -> Array:
+    """How many times the tolerance each sample is allowed."""
+    return 1 + inverse * (ROUGHNESS / TOLERANCE)
 
 
 def _level_samples(depth: Depth, camera: Intrinsics, free: Array) -> tuple[Array, Array]:
@@ -119,7 +126,7 @@ def _elect(directions: Array, inverse: Array, last: Array | None) -> Array | Non
         return None
     voters = slice(None, None, max(1, len(inverse) // VOTERS))
     excess = (planes @ directions[:, voters]).astype(np.float32) - inverse[voters]
-    votes = np.maximum(1 - np.abs(excess) / TOLERANCE, 0).sum(axis=1)
+    votes = np.maximum(1 - np.abs(excess) / (TOLERANCE * _slack(inverse[voters])), 0).sum(axis=1)
     if last is not None:
         votes[-1] *= 1.1  # so that road and pavement do not take turns
     votes -= (excess > 2 * TOLERANCE + 0.3 * inverse[voters]).sum(axis=1)
@@ -128,25 +135,27 @@ def _elect(directions: Array, inverse: Array, last: Array | None) -> Array | Non
 
 def _refine(plane: Array, directions: Array, inverse: Array) -> Ground | None:
     """Least squares on the inliers, with a band that narrows to the camera's own noise."""
-    band = TOLERANCE
+    band, slack = TOLERANCE, _slack(inverse)
+    weights = slack**-2
     error = np.abs(plane @ directions - inverse)
     for _ in range(3):
-        inliers = error < band
+        inliers = error < band * slack
         support = np.count_nonzero(inliers)
-        weighted = directions * inliers
+        weighted = directions * (inliers * weights)
         moments = weighted @ directions.T
         # A sliver of ground, along one line of the image, leaves the plane free to turn about it.
         if support < max(MIN_SUPPORT, len(inverse) / 5) or _spread(moments) < 0.015:
             return None
         plane = cv2.solve(moments, weighted @ inverse[:, None])[1].ravel()
         error = np.abs(plane @ directions - inverse)
-        noise = max(MIN_NOISE, 1.3 * float(error @ inliers / support))
-        band = min(2.5 * noise, 2 * TOLERANCE)
+        scatter = 1.3 * float((error / slack) @ inliers / support)  # as a standard deviation
+        band = min(2.5 * max(scatter, MIN_NOISE), 2 * TOLERANCE)
     if not _could_be_ground(plane):
         return None
     height = 1 / math.hypot(*plane)
     x, y, z = (plane * height).tolist()
-    return Ground((x, y, z), height, noise)
+    noise = 1.3 * float(error @ weighted[2] / moments[2, 2])
+    return Ground((x, y, z), height, max(noise, MIN_NOISE))
 
 
 def _spread(moments: Array) -> float:

@@ -10,7 +10,7 @@ from inconseg_ros.sensing.labels import Label
 from inconseg_ros.sensing.obstacles import Obstacle, nearest_first
 
 Rgb = tuple[int, int, int]
-Rectangle = tuple[int, int, int, int]
+Rectangle = tuple[float, float, float, float]
 
 # Warm for what stands on the road, cold for holes in it.
 _SHADES: dict[str, tuple[Rgb, ...]] = {
@@ -46,6 +46,7 @@ def draw_overlay(
     taken: list[Rectangle] = []
     for obstacle in shown:
         _caption(overlay, obstacle, colours[obstacle.class_id], scale, taken)
+        taken.append(obstacle.box)
     return overlay
 
 
@@ -60,7 +61,7 @@ def _tint(image: Colour, pixels: Mask, shade: Rgb) -> None:
 def _caption(
     image: Colour, obstacle: Obstacle, shade: Rgb, scale: float, taken: list[Rectangle]
 ) -> None:
-    """Write above the box, or else below it. A caption that would hide another is left out."""
+    """Write above the box or below it, but not over a nearer obstacle or its caption."""
     lines, weight = obstacle.caption(), max(1, round(scale))
     width = max(cv2.getTextSize(line, _FONT, scale, weight)[0][0] for line in lines) + 4
     pitch = round(32 * scale)

@@ -15,6 +15,7 @@ from inconseg_ros.sensing.view import Patch, Placement, View, quantile
 
 MAX_CAMBER = 0.15  # metres; surroundings farther than this from the plane are not road
 MIN_DEPTH = 0.01  # metres
+MIN_CELLS = 30  # depth can tell nothing about a hole that is smaller in the image
 MAX_POINTS = 20_000
 
 
@@ -25,28 +26,30 @@ def place_pothole(region: Region, view: View) -> list[Placement]:
     patch = view.patch(region)
     surface = view.ground.inverse_depth(patch.across, patch.down)
     opening = patch.inside & (surface >= 1 / view.max_range)
-    if not np.count_nonzero(opening):
+    if not (cells := np.count_nonzero(opening)):
         return []
-    ground = _road_around(region, view, view.ground)
+    ground = _road_around(region, view, view.ground) if cells >= MIN_CELLS else view.ground
     surface *= view.ground.height / ground.height
     centres = patch.points(surface, opening)
     right, _, ahead = ground.axes @ centres
 
     # Seen from low down, one row of pixels covers a long stretch of road, so its edges count.
-    half_row = 0.5 * patch.step / view.camera.fy * centres[2] ** 2 / ground.height
+    half_row = np.minimum(0.5 * patch.step / view.camera.fy / ground.height * centres[2] ** 2, 1)
     half_column = 0.5 * patch.step / view.camera.fx * centres[2]
+    near_edges = ahead - half_row
     x0, x1 = float((right - half_column).min()), float((right + half_column).max())
-    near, far = float((ahead - half_row).min()), float((ahead + half_row).max())
-    near, far = max(near, float(ahead.min()) - 1), min(far, float(ahead.max()) + 1)
+    near, far = float(near_edges.min()), float((ahead + half_row).max())
 
     x, y, z = (np.array([(x0 + x1) / 2, ground.height, (near + far) / 2]) @ ground.axes).tolist()
     measurement = Measurement(
         position=(x, y, z),
-        distance=float(np.hypot(right, np.maximum(ahead - half_row, near)).min()),
+        distance=float(np.hypot(right, near_edges).min()),
         width=x1 - x0,
         length=far - near,
         height=None,
-        depth=_visible_depth(patch, opening, surface, ground, far, z),
+        depth=_visible_depth(patch, opening, surface, ground, far, z)
+        if cells >= MIN_CELLS
+        else None,
         placed_by="ground",
     )
     points = _footprint(region, view, ground, (x0, x1), (near, far))

@@ -17,14 +17,20 @@ from inconseg_ros.sensing.view import Patch, Placement, View, quantile
 
 GAP_SHARE, MIN_GAP = 0.2, 1.0  # of the range, and metres: emptiness that parts two things
 MAX_LAYERS = 6
+SMALL = 200  # cells: too few to show a shape, so one range serves them all
 
 
 def place_standing(region: Region, view: View) -> list[Placement]:
     """A placement for each thing in the region that is in range, the largest first."""
     patch, ground = view.patch(region), view.ground
+    if _out_of_range(patch, view):
+        return []
     cell = patch.step / view.camera.fx
     trusted = trusted_readings(patch, ground, cell)
-    if trusted is not None:
+    if trusted is not None and trusted.size < SMALL:
+        inverse = np.full_like(patch.inverse, quantile(patch.inverse[trusted], 0.5))
+        things = [patch.inside]
+    elif trusted is not None:
         inverse = spread_over_outline(patch, trusted)
         if ground and (blind := blind_columns(patch, trusted, cell)) is not None:
             # Something textureless touches it in the image, and may well be nearer.
@@ -47,6 +53,14 @@ def place_standing(region: Region, view: View) -> list[Placement]:
             part = region if len(things) == 1 else patch.part_of(region, cells)
             placements.append(Placement(part, points, measurement))
     return placements
+
+
+def _out_of_range(patch: Patch, view: View) -> bool:
+    """A quick test, by the readings and by the ground under its lowest row."""
+    limit, lowest = 1 / view.max_range, patch.down[-1:] + patch.step / view.camera.fy
+    if np.count_nonzero(patch.inside & (patch.inverse >= limit)):
+        return False
+    return not view.ground or view.ground.inverse_depth(patch.across, lowest).max() < limit
 
 
 def _split_by_range(
@@ -88,16 +102,18 @@ def _upright_at_foot(patch: Patch, cells: Array, ground: Ground, view: View) -> 
 
 def _measure(points: Array, ground: Ground | None, cell: float, seen: bool) -> Measurement:
     axes = ground.axes if ground else np.eye(3, dtype=np.float32)
-    level = axes @ points
-    ordered = np.sort(level, axis=1)
+    level = np.empty((4, points.shape[1]), np.float32)  # right, down, ahead and range
+    level[:3] = axes @ points
+    np.hypot(level[0], level[2], out=level[3])
+    level.sort(axis=1)
     # Noise lies along the ray, so the extent ahead is trimmed the most.
-    side, end = points.shape[1] // 500, points.shape[1] // 50
-    (left, right), (top, bottom) = ordered[:2, [side, -1 - side]].tolist()
-    near, far = ordered[2, [end, -1 - end]].tolist()
+    side, end = points.shape[1] // 100, points.shape[1] // 50
+    (left, top), (right, bottom) = level[:2, side].tolist(), level[:2, -1 - side].tolist()
+    (near, distance), far = level[2:, end].tolist(), level.item(2, -1 - end)
     x, y, z = (np.array([left + right, top + bottom, near + far]) @ axes / 2).tolist()
     return Measurement(
         position=(x, y, z),
-        distance=quantile(level[0] ** 2 + level[2] ** 2, 0.02) ** 0.5,
+        distance=distance,
         width=right - left + cell * z,
         length=far - near,
         height=max(0.0, ground.height - top + cell * z / 2) if ground and seen else None,

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-
 from fixtures.geometry import TrueMasks, shoot
+
 from inconseg_ros.recordings.scenes import Box, Pothole
 from inconseg_ros.runtime.perception import Perceiver
 

@@ -2,11 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from fixtures.geometry import COARSE, LENS, SECOND, TrueMasks, shoot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from fixtures.geometry import COARSE, LENS, SECOND, TrueMasks, shoot
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.recordings.scenes import Box, Pothole
 from inconseg_ros.runtime.perception import Perceiver

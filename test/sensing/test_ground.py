@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-
 from fixtures.geometry import COARSE, LENS, SECOND, shoot, with_noise
 from fixtures.kitti import NAMES, kitti_pair
 from fixtures.shared import needs_shared
+
 from inconseg_ros.recordings.scenes import Box
 from inconseg_ros.sensing.arrays import sample
 from inconseg_ros.sensing.ground import GroundTracker, fit_ground
@@ -42,6 +42,13 @@ def test_the_ground_is_found_among_mismatches_and_holes():
     depth = np.where(lot < 0.3, 1 / rng.uniform(0.02, 1, lot.shape), shot.depth)
     depth[lot > 0.7] = np.nan
     assert_true_ground(fitted(depth.astype(np.float32)), shot)
+
+
+@pytest.mark.parametrize("pitch", [0, 30, 45])
+def test_a_low_camera_finds_rough_ground(pitch):
+    shot = shoot(height=0.3, pitch=pitch)
+    bumps = np.random.default_rng(0).normal(0, 0.01, FREE.shape).astype(np.float32)
+    assert_true_ground(fitted(shot.depth * (1 + bumps / 0.3)), shot)
 
 
 def test_a_table_is_not_taken_for_the_floor():
@@ -102,4 +109,5 @@ def test_a_plane_at_another_height_must_outlast_the_hold():
 def test_kittis_camera_is_1_65_metres_above_the_road(name):
     pair = kitti_pair(name)
     ground = fit_ground(sample(pair.depth, COARSE), pair.intrinsics, FREE)
+    print(f"camera height: {ground.height:.2f} m")
     assert ground.height == pytest.approx(1.65, abs=0.15)

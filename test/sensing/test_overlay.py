@@ -1,6 +1,6 @@
 import numpy as np
-
 from fixtures.geometry import shoot
+
 from inconseg_ros.recordings.scenes import Box, Pothole
 from inconseg_ros.sensing.labels import DEFAULT_LABELS, Label
 from inconseg_ros.sensing.overlay import class_colours, draw_overlay

@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from fixtures.geometry import COARSE, LENS, MOUNTS, shoot, shoot_resolved
 
-from fixtures.geometry import LENS, MOUNTS, shoot, shoot_resolved
 from inconseg_ros.recordings.scenes import Pothole
 
 
@@ -20,7 +20,9 @@ def measured(shot):
 def test_position_is_within_5_percent_of_range_and_on_the_surface(height, pitch, z):
     shot = shoot_resolved(potholes=[hole(0.5, z)], height=height, pitch=pitch)
     x, _, ahead = shot.world(measured(shot).position)
-    assert np.hypot(x - 0.5, ahead - z) < 0.05 * z
+    error = np.hypot(x - 0.5, ahead - z) / z
+    print(f"position error, pothole: {error:.1%}")
+    assert error < 0.05
     assert measured(shot).width == pytest.approx(0.7, abs=0.1)
     points = shot.perceive().obstacle_points
     assert set(points["label"]) == {2}
@@ -29,10 +31,13 @@ def test_position_is_within_5_percent_of_range_and_on_the_surface(height, pitch,
 
 @pytest.mark.parametrize(("height", "pitch"), [(0.3, 0), (0.3, 30), (1, 0), (1, 30), (2, 30)])
 @pytest.mark.parametrize("depth", [0.04, 0.08, 0.2])
-def test_visible_depth_is_within_2_cm_at_3_metres(height, pitch, depth):
-    shot = shoot(potholes=[hole(0, 3, depth=depth)], height=height, pitch=pitch, size=LENS.size)
+@pytest.mark.parametrize("size", [COARSE, LENS.size])
+def test_visible_depth_is_within_2_cm_at_3_metres(height, pitch, depth, size):
+    shot = shoot(potholes=[hole(0, 3, depth=depth)], height=height, pitch=pitch, size=size)
     visible = -(shot.view.rays[1] * shot.truth.depth + height)[shot.mask > 0].min()
-    assert measured(shot).depth == pytest.approx(visible, abs=0.02)
+    error = abs(measured(shot).depth - visible)
+    print(f"depth error: {error:.3f} m")
+    assert error < 0.02
     assert measured(shot).height is None
 
 

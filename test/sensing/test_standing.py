@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-
 from fixtures.geometry import MOUNTS, shoot, shoot_resolved
+
 from inconseg_ros.recordings.scenes import Box
 
 BACKDROP = Box(0, 14, 40, 8, class_id=0)
@@ -22,7 +22,9 @@ def assert_placed(shot, x, z, placed_by):
     (measured,) = (obstacle.measurement for obstacle in perception.obstacles)
     across, _, ahead = shot.world(measured.position)
     assert measured.placed_by == placed_by
-    assert np.hypot(across - x, ahead - z) < 0.05 * z
+    error = np.hypot(across - x, ahead - z) / z
+    print(f"position error, placed by {placed_by}: {error:.1%}")
+    assert error < 0.05
     assert measured.distance == pytest.approx(np.hypot(max(abs(x) - 0.3, 0), z), rel=0.05)
     assert shot.world(perception.obstacle_points)[:, 2] == pytest.approx(z, rel=0.05)
     return measured
