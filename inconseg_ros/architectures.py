@@ -59,6 +59,8 @@ PAPER = Architecture(
     widths=(2048, 1024, 512, 256, 128),
 )
 
+PAPER_ON_DISPARITY = PAPER.presenting(depth="disparity", max_range=None)
+
 FAST = Architecture(
     name="fast",
     presentation=Presentation(size=(416, 224), colour="imagenet", depth="relief", max_range=60.0),

@@ -30,7 +30,7 @@ def parse_classes(
     for class_id, text in enumerate(texts):
         if not (match := _CLASS.fullmatch(text.strip())):
             raise InconsegError(
-                f"--class {text!r} must be NAME:ROLE, with the role background, positive or negative"
+                f"--class {text!r} must be NAME:background, NAME:positive or NAME:negative"
             )
         name, role, colour = match.groups()
         if any(label.name == name for label in labels):
