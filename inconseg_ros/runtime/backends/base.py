@@ -1,24 +1,36 @@
 """What every back end does alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from threading import Lock
 
 from inconseg_ros.errors import InconsegError, one_line
+from inconseg_ros.runtime.backends.reference import disagreement
 from inconseg_ros.runtime.manifest import Precision
-from inconseg_ros.runtime.model import Model
+from inconseg_ros.runtime.model import SEGMENTER, Model
 from inconseg_ros.sensing.arrays import Array
 
 # Takes the graph's inputs by name, among other arrays; the outputs are the caller's to keep.
 Runner = Callable[[Mapping[str, Array]], dict[str, Array]]
 
+# An int8 graph is NAME.SUFFIX.onnx. CPUs want unsigned activations; TensorRT takes only signed.
+INT8_SUFFIXES = {"openvino": "int8-cpu", "tensorrt": "int8-gpu"}
+_REFERENCE = ".reference.npz"
+
+
+class BackendError(InconsegError):
+    """This back end or precision does not work here, though another may."""
+
 
 class Backend(ABC):
-    """Runs a model's graphs, each compiled when it is first needed."""
+    """Runs a model's graphs by name, once `prepare` has compiled and checked them."""
 
     name: str
     device: str
     precision: Precision
+    supported: tuple[Precision, ...]
+    accelerated: tuple[Precision, ...]  # those that beat fp32 on this device, fastest first
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -26,15 +38,62 @@ class Backend(ABC):
         self._turn = Lock()
 
     @abstractmethod
-    def compile(self, graph: str) -> Runner: ...
+    def compile(self, graph: str, precision: Precision) -> Runner: ...
+
+    def prepare(self, wanted: str) -> None:
+        precision = next((each for each in self.supported if each == wanted), None)
+        if precision is None:
+            raise BackendError(
+                f"the {self.name} back end has no {wanted} on this {self.device}: "
+                f"set precision to auto or {' or '.join(self.supported)}"
+            )
+        runners = {}
+        for graph in graphs_of(self.model):
+            # Only masks are measured at lower precisions, and heads do arithmetic on coordinates.
+            used = precision if graph == SEGMENTER else "fp32"
+            with self.reporting_failure():
+                runners[graph] = self.compile(graph, used)
+            self.check(runners[graph], graph, used)
+        self._runners, self.precision = runners, precision
+
+    def check(self, runner: Runner, graph: str, precision: Precision) -> None:
+        stored = self.model.reference(graph)
+        with self.reporting_failure():
+            fault = disagreement(runner(stored), stored, precision)
+        if fault:
+            raise BackendError(
+                f"{self.name} in {precision} does not give {self.model.name}'s stored answer "
+                f"({graph}: {fault}): choose another precision or back end"
+            )
 
     def run(self, graph: str, feeds: Mapping[str, Array]) -> dict[str, Array]:
-        with self._turn:
-            try:
-                if graph not in self._runners:
-                    self._runners[graph] = self.compile(graph)
-                return self._runners[graph](feeds)
-            except RuntimeError as error:
-                raise InconsegError(
-                    f"the {self.name} back end failed: {one_line(error)}"
-                ) from error
+        with self._turn, self.reporting_failure():
+            return self._runners[graph](feeds)
+
+    @contextmanager
+    def reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except InconsegError:
+            raise
+        except Exception as error:  # the libraries' errors have no other base in common
+            raise BackendError(f"the {self.name} back end failed: {one_line(error)}") from error
+
+
+def graphs_of(model: Model) -> list[str]:
+    files = model.manifest.checksums
+    named = [name.removesuffix(_REFERENCE) for name in files if name.endswith(_REFERENCE)]
+    return list(dict.fromkeys([SEGMENTER, *named]))
+
+
+def onnx_name(model: Model, graph: str, precision: Precision, backend: str) -> str:
+    """The file to compile. Half precision is derived from the fp32 graph."""
+    if precision != "int8":
+        return f"{graph}.onnx"
+    name = f"{graph}.{INT8_SUFFIXES[backend]}.onnx"
+    if not model.has(name):
+        raise BackendError(
+            f"{model.name} has no int8 graph: make one with `inconseg quantize`, "
+            "or choose another precision"
+        )
+    return name

@@ -1,9 +1,11 @@
-"""The tuned CPU path."""
+"""The tuned CPU path. Import OpenVINO from here, so that its telemetry stays off."""
 
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
-from inconseg_ros.runtime.backends.base import Backend, Runner
+from inconseg_ros.runtime.backends.base import Backend, Runner, onnx_name
+from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import Model
 from inconseg_ros.sensing.arrays import Array
 
@@ -11,31 +13,90 @@ from inconseg_ros.sensing.arrays import Array
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 import openvino  # noqa: E402
+from openvino import opset13  # noqa: E402
+
+core = openvino.Core()
+_SETTINGS = {
+    "PERFORMANCE_HINT": "LATENCY",
+    "ENABLE_CPU_PINNING": False,  # a pinned thread cannot step aside for the robot's other work
+}
 
 
 class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
 
-    def __init__(self, model: Model, precision: str) -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.precision = "fp32"
+        bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        half: tuple[Precision, ...] = ("half",) if bf16 else ()
+        self.supported = ("fp32", *half, "int8")
+        # Without VNNI, int8 takes three instructions where fp32 takes one, and can be the slower.
+        self.accelerated = ("int8", *half) if "vnni" in Path("/proc/cpuinfo").read_text() else half
 
-    def compile(self, graph: str) -> Runner:
-        settings = {
-            "PERFORMANCE_HINT": "LATENCY",
-            "INFERENCE_PRECISION_HINT": "f32",
-            "ENABLE_CPU_PINNING": False,
-        }
-        compiled = openvino.Core().compile_model(self.model.file(f"{graph}.onnx"), "CPU", settings)
-        request = compiled.create_infer_request()
-        inputs = {port.any_name: request.get_tensor(port).data for port in compiled.inputs}
-        outputs = {port.any_name: request.get_tensor(port).data for port in compiled.outputs}
+    def compile(self, graph: str, precision: Precision) -> Runner:
+        network = core.read_model(
+            self.model.file(onnx_name(self.model, graph, precision, self.name))
+        )
+        return compile_mixed(network, "bf16") if precision == "half" else compile_network(network)
 
-        def run(feeds: Mapping[str, Array]) -> dict[str, Array]:
-            for name, buffer in inputs.items():
-                buffer[...] = feeds[name]
-            request.infer(share_outputs=True)
-            return {name: buffer.copy() for name, buffer in outputs.items()}
 
-        return run
+def compile_network(network: openvino.Model, floats: str = "f32", **settings: object) -> Runner:
+    settings = {**_SETTINGS, "INFERENCE_PRECISION_HINT": floats, **settings}
+    compiled = core.compile_model(network, "CPU", settings)
+    request = compiled.create_infer_request()
+    inputs = {port.any_name: request.get_tensor(port).data for port in compiled.inputs}
+    # An output that took over another tensor has both names.
+    outputs = {_own_name(port): request.get_tensor(port).data for port in compiled.outputs}
+
+    def run(feeds: Mapping[str, Array]) -> dict[str, Array]:
+        for name, buffer in inputs.items():
+            buffer[...] = feeds[name]
+        request.infer(share_outputs=True)
+        return {name: buffer.copy() for name, buffer in outputs.items()}
+
+    return run
+
+
+def _own_name(port: openvino.ConstOutput) -> str:
+    return min(port.names, key=lambda name: (not name.isidentifier(), name))
+
+
+def compile_mixed(network: openvino.Model, floats: str) -> Runner:
+    """Runs in `floats`, except what is worked out from float inputs before any convolution.
+
+    That is depth's presentation, which takes differences of nearly equal numbers: bf16's eight
+    bits would drown a pothole. OpenVINO has one precision for a network, so this makes two.
+    """
+    entries = _entries_from_floats(network)
+    if not entries:
+        return compile_network(network, floats)
+    presented = [entry.get_source_output() for entry in entries]
+    names = [f"presented_{index}" for index in range(len(entries))]
+    front = openvino.Model(presented, network.get_parameters()).clone()
+    for name, entry, result in zip(names, entries, front.outputs, strict=True):
+        result.get_tensor().set_names({name})
+        parameter = opset13.parameter(entry.get_partial_shape(), entry.get_element_type())
+        parameter.output(0).get_tensor().set_names({name})
+        entry.replace_source_output(parameter.output(0))
+        network.add_parameters([parameter])
+    present, infer = compile_network(front), compile_network(network, floats)
+    return lambda feeds: infer({**feeds, **present(feeds)})
+
+
+def _entries_from_floats(network: openvino.Model) -> list[openvino.Input]:
+    """The inputs of the first convolutions on each path from a float input."""
+    reached = {each.name for each in network.get_parameters() if each.element_type.is_real()}
+    convolved: set[str] = set()
+    entries = []
+    for node in network.get_ordered_ops():
+        sources = {source.get_node().name for source in node.input_values()}
+        if sources & convolved:
+            convolved.add(node.name)
+        elif "Convolution" in node.get_type_name():
+            convolved.add(node.name)
+            if sources & reached:
+                entries.append(node.input(0))
+        elif sources & reached:
+            reached.add(node.name)
+    return entries
