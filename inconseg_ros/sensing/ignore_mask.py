@@ -10,6 +10,7 @@ from inconseg_ros.sensing.arrays import Array, Size, sample, size_of
 from inconseg_ros.sensing.labels import Detection
 
 MAX_BYTES = 64 << 20
+MAX_SIDE = 8192
 MAX_SHARE = 0.75
 
 
@@ -38,7 +39,7 @@ class IgnoreMask:
     def covers(self, detection: Detection, size: Size) -> bool:
         x0, y0, x1, y1 = (max(0, round(edge)) for edge in detection.box)
         body = self.at(size)[y0:y1, x0:x1]
-        return np.count_nonzero(body) > body.size / 2
+        return int(np.count_nonzero(body)) > body.size / 2
 
     def misfit(self, size: Size) -> str | None:
         """A warning, if the mask was drawn for an image of another shape."""
@@ -69,6 +70,8 @@ def _read_body(path: Path) -> Array:
         raise refusal("is not an image") from error
     if image is None:
         raise refusal("is not an image")
+    if max(size_of(image)) > MAX_SIDE:
+        raise refusal(f"is over {MAX_SIDE} pixels a side")
 
     if image.ndim == 3 and image.shape[2] == 4 and image[..., 3].min() < image[..., 3].max() / 2:
         paint = image[..., 3]

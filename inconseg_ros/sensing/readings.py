@@ -53,13 +53,13 @@ def spread_over_outline(patch: Patch, trusted: Array) -> Array:
     _, source = cv2.distanceTransformWithLabels(
         (~trusted).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return smooth.take(source - 1)
+    return smooth.take(source.astype(np.intp) - 1)
 
 
 def blind_columns(patch: Patch, trusted: Array, cell: float) -> Array | None:
     """Columns of the region that are well clear of any trusted reading, if there are any."""
     reach, read = round(RIM / cell) + 3, trusted.any(axis=0)
-    if len(read) - np.count_nonzero(read) <= reach:
+    if read.size - np.count_nonzero(read) <= reach:
         return None
     clear = np.convolve(read, np.ones(2 * reach + 1))[reach:-reach] == 0
     blind = clear & patch.inside.any(axis=0)

@@ -46,7 +46,7 @@ def place_standing(region: Region, view: View) -> list[Placement]:
     for cells in things:
         points = patch.points(inverse, cells & in_range)
         if points.size:
-            seen = trusted is not None and np.count_nonzero(cells & trusted) > 0
+            seen = trusted is not None and bool(np.count_nonzero(cells & trusted))
             measurement = _measure(points, ground, cell, seen)
             if cell * measurement.distance < POINT_SPACING:
                 points = thinned(points)

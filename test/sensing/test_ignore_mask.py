@@ -54,6 +54,7 @@ def test_masks_as_editors_save_them_are_read_alike(name, tmp_path):
         (None, "No such file"),
         (b"", "not an image"),
         (b"\x89PNG\r\n\x1a\n cut short", "not an image"),
+        (Image.new("1", (9000, 1)), "over 8192 pixels"),
         (painted(0, 255), "inverted"),
         (Image.linear_gradient("L"), "too many shades"),
     ],
