@@ -1,33 +1,52 @@
 """The graph that every back end runs: pixels and metres in, class ids and confidence out."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from inconseg_ros.network.inconseg import InconSeg
-from inconseg_ros.network.losses import enlarge
 
 
 class Deployed(nn.Module):
     """`integers` is the outputs' type; Torch-TensorRT cannot cast to uint8."""
 
     input_names = ("colour", "depth")
+    doubling: Tensor
 
     def __init__(self, network: InconSeg, integers: torch.dtype = torch.uint8) -> None:
         super().__init__()
         self.network = network
         self.integers = integers
         self.output_names: tuple[str, ...] = ("mask", "confidence")
+        self.register_buffer("doubling", _doubling(network.classes), False)
+
+    def _mask(self, logits: Tensor) -> Tensor:
+        if len(self.network.architecture.widths) == 5:  # the logits are at full resolution
+            return _argmax((logits[:, 1:] - logits[:, :1]).split(1, 1))
+        margins = functional.conv2d(logits, self.doubling, padding=1)
+        return functional.pixel_shuffle(_argmax(margins.split(4, 1)), 2)
 
     def forward(self, colour: Tensor, depth: Tensor) -> tuple[Tensor, ...]:
         logits = self.network(colour, depth).logits
-        # Plane by plane: runtimes keep channels last, where so few of them resize slowly.
-        margins = (logits[:, 1:] - logits[:, :1]).split(1, 1)
-        mask = _argmax([enlarge(margin, colour.shape[1:3]) for margin in margins])
+        mask = self._mask(logits)
         confidence = logits.softmax(1).amax(1, keepdim=True) * 255 + 0.5
         return mask.to(self.integers), confidence.clamp(max=255).to(self.integers)
 
 
-def _argmax(margins: list[Tensor]) -> Tensor:
+def _doubling(classes: int) -> Tensor:
+    """Kernels for each obstacle class's margin at the four pixels of a bilinear enlargement.
+
+    Runtimes resize so few channels six times slower than they convolve them.
+    """
+    taps = torch.tensor([[0.25, 0.75, 0], [0, 0.75, 0.25]])
+    corners = torch.einsum("ay,bx->abyx", taps, taps).reshape(4, 3, 3)
+    margins = torch.eye(classes)[1:] - torch.eye(classes)[:1]
+    return torch.einsum("mc,pyx->mpcyx", margins, corners).flatten(0, 1)
+
+
+def _argmax(margins: Sequence[Tensor]) -> Tensor:
     """The winning class, from each obstacle class's margin over the background.
 
     Runtimes fuse these element-wise steps, whereas their ArgMax is a general, slow TopK.

@@ -56,6 +56,7 @@ class InconSeg(nn.Module):
     def __init__(self, architecture: Architecture, classes: int, pretrained: bool = False) -> None:
         super().__init__()
         self.architecture = architecture
+        self.classes = classes
         self.present = Presenter(architecture.presentation)
 
         def stream(encoder: str, in_channels: int, convolutions: int) -> Stream:

@@ -10,8 +10,8 @@ from PIL import Image, ImageOps
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.sensing.arrays import Array, Colour, Depth, Mask
 from inconseg_ros.sensing.labels import IGNORE
+from inconseg_ros.sensing.pixels import MAX_PIXELS
 
-MAX_PIXELS = 8192 * 4320
 # The NPO data set scales 8-bit depth per frame; this range is an assumption.
 EIGHT_BIT_RANGE = 20.0
 Rgb = tuple[int, int, int]
