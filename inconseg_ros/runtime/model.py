@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -122,11 +122,10 @@ def writing_model(folder: Path, manifest: Manifest, overwrite: bool = False) -> 
 
 
 def _keep_users_files(old: Path, draft: Path) -> None:
-    """Notes and pictures that were put beside a model outlive its replacement."""
-    ours = shutil.ignore_patterns(MANIFEST, "*.onnx", "*.safetensors", "*.reference.npz")
+    """Whatever was put beside a model outlives its replacement."""
+    ours = {path.name for path in draft.iterdir()}
+    with suppress(InconsegError):  # a damaged model can be replaced too
+        ours |= set(Model.open(old).manifest.checksums)
     shutil.copytree(
-        old,
-        draft,
-        ignore=lambda place, names: ours(place, names) if Path(place) == old else (),
-        dirs_exist_ok=True,
+        old, draft, True, lambda place, _: ours if Path(place) == old else (), dirs_exist_ok=True
     )

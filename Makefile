@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-gpu bench model
+
+demo: .venv/.demo
+	$(BIN)/inconseg demo
+
+test: .venv/.everything
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+test-gpu: .venv/.everything
+	$(BIN)/pytest -m gpu
+
+bench: .venv/.everything
+	$(BIN)/inconseg bench
+
+model: .venv/.everything
+	PATH="$(CURDIR)/$(BIN):$$PATH" models/recipe.sh "$(DATA)" build/recipe
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[ros]'
+	touch $@
+
+.venv/.everything: setup.py | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[ros,train,dev]'
+	touch $@ .venv/.demo
