@@ -94,8 +94,8 @@ def test_the_authors_own_frames_open():
 
 
 def test_voc_boxes_count_from_one(tmp_path):
-    corners = "<xmin>1</xmin><ymin>2</ymin><xmax>10</xmax><ymax>20</ymax>"
-    entry = f"<object><name>negative</name><difficult>{{}}</difficult><bndbox>{corners}</bndbox></object>"
+    box = "<bndbox><xmin>1</xmin><ymin>2</ymin><xmax>10</xmax><ymax>20</ymax></bndbox>"
+    entry = f"<object><name>negative</name><difficult>{{}}</difficult>{box}</object>"
     (tmp_path / "a.xml").write_text(f"<annotation>{entry.format(0)}{entry.format(1)}</annotation>")
     expected = [Detection((0, 1, 10, 20), 2), Detection((0, 1, 10, 20), 255)]
     assert read_boxes(tmp_path / "a.xml", DEFAULT_LABELS) == expected

@@ -1,0 +1,87 @@
+"""`Segmenter`, and the published network in each precision, beside that network in eager fp32."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import torch
+from torch import nn
+
+from inconseg_ros.architectures import PAPER
+from inconseg_ros.benchmarks.bench import Bench
+from inconseg_ros.benchmarks.lines import Line, timed
+from inconseg_ros.network.inconseg import InconSeg
+from inconseg_ros.recordings.datasets import open_dataset, write_example
+from inconseg_ros.runtime.backends import open_backend
+from inconseg_ros.runtime.feeds import make_feeds
+from inconseg_ros.runtime.manifest import Manifest
+from inconseg_ros.runtime.model import SEGMENTER, Model
+from inconseg_ros.sensing.labels import DEFAULT_LABELS
+from inconseg_ros.training.quantisation import quantise
+from inconseg_ros.training.saving import save_model
+
+_RUNS_OF_A_SMALL_NETWORK = 100  # for each run of `paper`
+
+
+def segmenter(bench: Bench) -> Iterator[Line]:
+    model, views = bench.segmenter, bench.views()
+    presentation = model.model.manifest.architecture.presentation
+    inputs = [(view.colour, view.depth) for view in views] * bench.runs
+    feeds = make_feeds(presentation, *inputs[0])
+    results = [model(*inputs[run]) for run in range(bench.runs + 1)]
+    whole = timed("Segmenter, 1280x720", lambda run: model(*inputs[run]).mask, bench.runs)
+    stages = [
+        timed("- resizing", lambda run: make_feeds(presentation, *inputs[run]), bench.runs),
+        timed("- the network", lambda _: model.backend.run(SEGMENTER, feeds), bench.runs),
+        timed("- enlarging the mask", lambda _: results.pop().mask, bench.runs),
+    ]
+    yield _eager(bench)
+    yield whole.faster_than(_eager(bench))
+    yield from (stage.share_of(whole) for stage in stages)
+
+
+def paper(bench: Bench) -> Iterator[Line]:
+    view, folder = bench.views()[0], bench.scratch / "paper"
+    manifest = Manifest(architecture=PAPER, labels=DEFAULT_LABELS, trained_on="nothing")
+    save_model(_untrained(), manifest, folder)
+    write_example(bench.scratch / "calibration", "frame", view.colour, depth=view.depth)
+    calibration = open_dataset(bench.scratch / "calibration")
+    quantise(Model.open(folder), calibration, [], folder, True, lambda items, *_: items)
+    backend, _ = open_backend(Model.open(folder), bench.backend, "fp32")
+    feeds = make_feeds(PAPER.presentation, view.colour, view.depth)
+    yield _eager(bench)
+    for precision in backend.supported:
+        # Compiled without the reference check, which weights that are all near-ties would fail.
+        run = backend.compile(SEGMENTER, precision)
+        name = f"paper on {backend.name}, {precision}"
+        line = timed(name, lambda _, run=run: run(feeds), _few(bench))  # type: ignore[misc]
+        yield line.faster_than(_eager(bench))
+
+
+def _few(bench: Bench) -> int:
+    return max(1, bench.runs // (_RUNS_OF_A_SMALL_NETWORK if _on_cpu(bench) else 1))
+
+
+def _on_cpu(bench: Bench) -> bool:
+    return bench.segmenter.backend.device == "cpu"
+
+
+def _untrained() -> InconSeg:
+    """The time does not depend on the weights, as long as none is zero."""
+    network = InconSeg(PAPER, len(DEFAULT_LABELS)).eval()
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d) and not layer.weight.any():
+            nn.init.constant_(layer.weight, 0.1)
+    return network
+
+
+@cache
+def _eager(bench: Bench) -> Line:
+    device, view = "cpu" if _on_cpu(bench) else "cuda", bench.views()[0]
+    network = _untrained().to(device)
+    feeds = make_feeds(PAPER.presentation, view.colour, view.depth).values()
+
+    @torch.inference_mode()
+    def run(_: int) -> object:
+        return network(*(torch.from_numpy(feed).to(device) for feed in feeds)).logits.cpu()
+
+    return timed("paper in eager fp32", run, _few(bench))

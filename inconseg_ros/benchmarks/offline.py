@@ -1,0 +1,60 @@
+"""`inconseg segment` on a bag, as a process of its own, beside `Segmenter` alone."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+import psutil
+
+from inconseg_ros.benchmarks.bench import HD, Bench
+from inconseg_ros.benchmarks.lines import Line, timed
+from inconseg_ros.errors import InconsegError
+from inconseg_ros.recordings.bag_writer import write_stereo_bag
+from inconseg_ros.sensing.arrays import Size
+
+_WATCH_PERIOD = 0.1
+
+
+def bag(bench: Bench) -> Iterator[Line]:
+    views, frames = bench.views(), max(4, bench.runs // 5)
+    inputs = [(view.colour, view.depth) for view in views] * bench.runs
+    alone = timed("Segmenter alone", lambda run: bench.segmenter(*inputs[run]).mask, bench.runs)
+    yield alone
+    short, short_memory = segment_bag(bench, HD, frames, "--masks-only")
+    long, long_memory = segment_bag(bench, HD, 10 * frames, "--masks-only")
+    yield Line(f"masks only, {frames} frames", short).faster_than(alone)
+    yield Line(f"masks only, {10 * frames} frames", long).faster_than(alone)
+    yield Line("with overlays and obstacles", segment_bag(bench, HD, frames)[0]).faster_than(alone)
+    memory = Line("memory on the short bag", short_memory, "MB")
+    yield memory
+    yield Line("memory on the long bag", long_memory, "MB").share_of(memory)
+
+
+def segment_bag(bench: Bench, size: Size, frames: int, *options: str) -> tuple[float, float]:
+    """The mean milliseconds from one mask's file to the next, and the peak megabytes."""
+    folder = bench.scratch / "offline"
+    write_stereo_bag(folder / "bag", islice(cycle(bench.views(size)), frames))
+    settings = [f"--{name}={value}" for name, value in bench.parameters.items() if value]
+    peak = _run("segment", folder / "bag", "--out", folder / "out", *settings, *options)
+    written = sorted(path.stat().st_mtime for path in (folder / "out/mask").iterdir())
+    shutil.rmtree(folder)
+    return 1000 * (written[-1] - written[0]) / (len(written) - 1), peak
+
+
+def _run(*arguments: str | Path) -> float:
+    command = [sys.executable, "-m", "inconseg_ros", *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    peak = 0
+    while True:
+        peak = max(peak, process.memory_info().rss)
+        try:
+            complaints = process.communicate(timeout=_WATCH_PERIOD)[1]
+            break
+        except subprocess.TimeoutExpired:
+            continue
+    if process.returncode:
+        raise InconsegError(f"inconseg segment failed: {complaints.strip()[-300:]}")
+    return peak / 1e6
