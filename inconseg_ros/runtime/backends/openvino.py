@@ -16,6 +16,7 @@ import openvino  # noqa: E402
 from openvino import opset13  # noqa: E402
 
 core = openvino.Core()
+CPU_INFO = Path("/proc/cpuinfo")
 _SETTINGS = {
     "PERFORMANCE_HINT": "LATENCY",
     "ENABLE_CPU_PINNING": False,  # a pinned thread cannot step aside for the robot's other work
@@ -32,22 +33,24 @@ class OpenVinoBackend(Backend):
         half: tuple[Precision, ...] = ("half",) if bf16 else ()
         self.supported = ("fp32", *half, "int8")
         # Without VNNI, int8 takes three instructions where fp32 takes one, and can be the slower.
-        self.accelerated = ("int8", *half) if "vnni" in Path("/proc/cpuinfo").read_text() else half
+        self.accelerated = ("int8", *half) if "vnni" in CPU_INFO.read_text() else half
 
     def compile(self, graph: str, precision: Precision) -> Runner:
-        network = core.read_model(
-            self.model.file(onnx_name(self.model, graph, precision, self.name))
-        )
-        return compile_mixed(network, "bf16") if precision == "half" else compile_network(network)
+        path = self.model.file(onnx_name(self.model, graph, precision, self.name))
+        network, names = core.read_model(path), set(self.model.reference(graph))
+        if precision == "half":
+            return compile_mixed(network, names, "bf16")
+        return compile_network(network, names)
 
 
-def compile_network(network: openvino.Model, floats: str = "f32", **settings: object) -> Runner:
-    settings = {**_SETTINGS, "INFERENCE_PRECISION_HINT": floats, **settings}
-    compiled = core.compile_model(network, "CPU", settings)
+def compile_network(network: openvino.Model, names: set[str], floats: str = "f32") -> Runner:
+    """`names` has the inputs' and outputs' own, since OpenVINO gives a tensor several."""
+    compiled = core.compile_model(network, "CPU", _SETTINGS | {"INFERENCE_PRECISION_HINT": floats})
     request = compiled.create_infer_request()
-    inputs = {port.any_name: request.get_tensor(port).data for port in compiled.inputs}
-    # An output that took over another tensor has both names.
-    outputs = {_own_name(port): request.get_tensor(port).data for port in compiled.outputs}
+    inputs, outputs = (
+        {name: request.get_tensor(port).data for port in ports for name in port.names & names}
+        for ports in (compiled.inputs, compiled.outputs)
+    )
 
     def run(feeds: Mapping[str, Array]) -> dict[str, Array]:
         for name, buffer in inputs.items():
@@ -58,11 +61,7 @@ def compile_network(network: openvino.Model, floats: str = "f32", **settings: ob
     return run
 
 
-def _own_name(port: openvino.ConstOutput) -> str:
-    return min(port.names, key=lambda name: (not name.isidentifier(), name))
-
-
-def compile_mixed(network: openvino.Model, floats: str) -> Runner:
+def compile_mixed(network: openvino.Model, names: set[str], floats: str) -> Runner:
     """Runs in `floats`, except what is worked out from float inputs before any convolution.
 
     That is depth's presentation, which takes differences of nearly equal numbers: bf16's eight
@@ -70,17 +69,18 @@ def compile_mixed(network: openvino.Model, floats: str) -> Runner:
     """
     entries = _entries_from_floats(network)
     if not entries:
-        return compile_network(network, floats)
+        return compile_network(network, names, floats)
     presented = [entry.get_source_output() for entry in entries]
-    names = [f"presented_{index}" for index in range(len(entries))]
+    seams = [f"presented_{index}" for index in range(len(entries))]
     front = openvino.Model(presented, network.get_parameters()).clone()
-    for name, entry, result in zip(names, entries, front.outputs, strict=True):
+    for name, entry, result in zip(seams, entries, front.outputs, strict=True):
         result.get_tensor().set_names({name})
         parameter = opset13.parameter(entry.get_partial_shape(), entry.get_element_type())
         parameter.output(0).get_tensor().set_names({name})
         entry.replace_source_output(parameter.output(0))
         network.add_parameters([parameter])
-    present, infer = compile_network(front), compile_network(network, floats)
+    names = names.union(seams)
+    present, infer = compile_network(front, names), compile_network(network, names, floats)
     return lambda feeds: infer({**feeds, **present(feeds)})
 
 

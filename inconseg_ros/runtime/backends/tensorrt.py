@@ -35,7 +35,7 @@ class TensorRtBackend(Backend):
     def compile(self, graph: str, precision: Precision) -> Runner:
         def load(engine: bytes) -> Runner:
             with self.reporting_failure():
-                runner = _load(engine, self.model.reference(graph))
+                runner = load_engine(engine, self.model.reference(graph))
             self.check(runner, graph, precision)
             return runner
 
@@ -65,7 +65,7 @@ def engine_key(model: Model, graph: str, precision: Precision, gpu: str) -> dict
     }
 
 
-def _load(serialised: bytes, stored: Mapping[str, Array]) -> Runner:
+def load_engine(serialised: bytes, stored: Mapping[str, Array]) -> Runner:
     engine = _Engine(serialised, list(stored))
     return CudaRunner(engine, list(engine.inputs), stored)
 
@@ -83,9 +83,9 @@ class _Engine:
         ports = [engine.get_tensor_name(index) for index in range(engine.num_io_tensors)]
         inputs = [port for port in ports if engine.get_tensor_mode(port) == trt.TensorIOMode.INPUT]
         outputs = [port for port in ports if port not in inputs]
-        self.inputs = match_ports(inputs, names[: len(inputs)], names)
+        self.inputs = match_ports(inputs, names[: len(inputs)])
         self._outputs = {}
-        for name, port in match_ports(outputs, names[-len(outputs) :], names).items():
+        for name, port in match_ports(outputs, names[-len(outputs) :]).items():
             self._outputs[name] = _buffer(engine, port)
             self._context.set_tensor_address(port, self._outputs[name].data_ptr())
 
@@ -97,9 +97,9 @@ class _Engine:
         return self._outputs
 
 
-def match_ports(ports: list[str], in_order: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+def match_ports(ports: list[str], names: Sequence[str]) -> dict[str, str]:
     """Each name's port. Torch-TensorRT keeps the order of the ports, but not their names."""
-    return dict(zip(ports if set(ports) <= set(names) else in_order, ports, strict=True))
+    return dict(zip(ports if set(ports) == set(names) else names, ports, strict=True))
 
 
 def _buffer(engine: Any, port: str) -> Tensor:

@@ -1,0 +1,68 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from fixtures.backends import obstacle_overlap, street
+from fixtures.rule_model import rule_model
+
+from inconseg_ros import Segmenter
+from inconseg_ros.errors import InconsegError
+from inconseg_ros.runtime.backends import open_backend, openvino
+from inconseg_ros.runtime.model import Model
+
+
+def test_openvino_agrees_with_pytorch_on_a_new_frame():
+    pytest.importorskip("torch")
+    tuned, reference = (Segmenter.load(None, name, "fp32") for name in ("openvino", "torch"))
+    for frame in (street(), street()[:1]):
+        ours, theirs = tuned(*frame), reference(*frame)
+        assert obstacle_overlap(ours.mask, theirs.mask) > 0.99
+        assert np.abs(ours.confidence.astype(int) - theirs.confidence).mean() < 0.2
+
+
+def test_bf16_is_kept_from_depths_presentation_by_a_cut_that_changes_nothing():
+    model = Model.open()
+    stored = model.reference("segmenter")
+    network = openvino.core.read_model(model.file("segmenter.onnx"))
+    answer = openvino.compile_mixed(network, set(stored), "f32")(stored)
+    assert obstacle_overlap(answer["mask"], stored["mask"]) > 0.999
+    # What remains, which would run in bf16, no longer reads the metres.
+    assert not network.input("depth").get_target_inputs() & {
+        port for node in network.get_ordered_ops() for port in node.inputs()
+    }
+    assert len(network.inputs) == 3
+
+
+def test_a_failure_while_running_is_one_line_and_the_next_frame_is_served():
+    model = Model.open(rule_model())
+    backend, _ = open_backend(model, "openvino")
+    stored = model.reference("segmenter")
+    with pytest.raises(InconsegError, match=r"^the openvino back end failed: .*$"):
+        backend.run("segmenter", stored | {"depth": np.zeros((3, 3), np.float32)})
+    np.testing.assert_array_equal(backend.run("segmenter", stored)["mask"], stored["mask"])
+
+
+def test_openvino_leaves_no_file_and_opens_no_socket(tmp_path):
+    script = (
+        "import sys\n"
+        "def refuse(event, _):\n"
+        "    if event.startswith(('socket.', 'urllib.', 'os.fork')):\n"
+        "        print(event)\n"
+        "        raise RuntimeError(event)\n"
+        "sys.addaudithook(refuse)\n"
+        "from inconseg_ros import Segmenter\n"
+        "Segmenter.load(sys.argv[1], 'openvino')\n"
+        "print([name for name, module in sys.modules.items() if module and '_telemetry' in name])"
+    )
+    # The telemetry package holds back where it sees CI, which would prove nothing.
+    environment = {name: value for name, value in os.environ.items() if name != "CI"}
+    said = subprocess.check_output(
+        [sys.executable, "-c", script, rule_model()],
+        env=environment | {"HOME": str(tmp_path)},
+        cwd=tmp_path,
+        text=True,
+    )
+    assert said == "[]\n"
+    assert not list(tmp_path.iterdir())
