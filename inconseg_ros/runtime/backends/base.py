@@ -47,10 +47,10 @@ class Backend(ABC):
                 f"the {self.name} back end has no {wanted} on this {self.device}: "
                 f"set precision to auto or {' or '.join(self.supported)}"
             )
-        runners = {}
+        runners: dict[str, Runner] = {}
         for graph in graphs_of(self.model):
-            # Only masks are measured at lower precisions, and heads do arithmetic on coordinates.
-            used = precision if graph == SEGMENTER else "fp32"
+            # Heads stay in fp32: they are small, and do arithmetic on coordinates.
+            used: Precision = "fp32" if runners else precision
             with self.reporting_failure():
                 runners[graph] = self.compile(graph, used)
             self.check(runners[graph], graph, used)
@@ -81,9 +81,10 @@ class Backend(ABC):
 
 
 def graphs_of(model: Model) -> list[str]:
+    """The graph that takes the frame, then any heads."""
     files = model.manifest.checksums
     named = [name.removesuffix(_REFERENCE) for name in files if name.endswith(_REFERENCE)]
-    return list(dict.fromkeys([SEGMENTER, *named]))
+    return sorted(named, key=lambda graph: graph != SEGMENTER) or [SEGMENTER]
 
 
 def onnx_name(model: Model, graph: str, precision: Precision, backend: str) -> str:
