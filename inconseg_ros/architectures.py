@@ -1,10 +1,15 @@
-"""The shapes that InconSeg can take. Free of PyTorch, because manifests hold them."""
+"""The shapes that InconSeg and R-FCN can take. Free of PyTorch, because manifests hold them."""
 
-from typing import Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 STRIDE = 32
+MAX_SIDE = 4096
+MAX_BINS = 9
+Self = TypeVar("Self", bound="Network")
+# No colon, which timm would take as a source to download from.
+TimmName = Annotated[str, Field(pattern=r"^[\w.]+$")]
 
 
 class Spec(BaseModel):
@@ -28,17 +33,25 @@ class Presentation(Spec):
 
     @model_validator(mode="after")
     def _divisible(self) -> "Presentation":
-        if any(side % STRIDE or side > 4096 for side in self.size):
-            raise ValueError(f"width and height must be multiples of {STRIDE}, up to 4096")
+        if any(side % STRIDE or side > MAX_SIDE for side in self.size):
+            raise ValueError(f"width and height must be multiples of {STRIDE}, up to {MAX_SIDE}")
         return self
 
 
-class Architecture(Spec):
+class Network(Spec):
     name: str
     presentation: Presentation
-    # Names of timm architectures; no colon, which timm would take as a source to download from.
-    colour_encoder: str = Field(pattern=r"^[\w.]+$")
-    depth_encoder: str = Field(pattern=r"^[\w.]+$")
+
+    def presenting(self: Self, **changes: object) -> Self:
+        presentation = Presentation.model_validate(self.presentation.model_dump() | changes)
+        return self.model_copy(update={"presentation": presentation})
+
+
+class Architecture(Network):
+    """An InconSeg."""
+
+    colour_encoder: TimmName
+    depth_encoder: TimmName
     # Channels into each decoder stage, coarsest first. Each stage doubles the resolution.
     widths: tuple[PositiveInt, ...] = Field(min_length=4, max_length=5)
     colour_convolutions: PositiveInt = 3
@@ -46,9 +59,28 @@ class Architecture(Spec):
     skip_kernel: PositiveInt = 3
     channel_gates: bool = True
 
-    def presenting(self, **changes: object) -> "Architecture":
-        presentation = Presentation.model_validate(self.presentation.model_dump() | changes)
-        return self.model_copy(update={"presentation": presentation})
+    @property
+    def logit_stride(self) -> int:
+        return STRIDE >> len(self.widths)
+
+
+class Backbone(Network):
+    """A ResNet that serves a detector alone, and so gives no masks."""
+
+    encoder: TimmName
+
+
+class DetectorShape(Spec):
+    """An R-FCN: on a `Backbone`, or as a head on an InconSeg's features."""
+
+    bins: int = Field(ge=1, le=MAX_BINS)  # the paper's k
+    class_specific: bool = False
+    anchor_sizes: tuple[PositiveFloat, ...] = Field(min_length=1)  # in the input's pixels
+    anchor_aspects: tuple[PositiveFloat, ...] = Field(min_length=1)  # height over width
+    regions: int = Field(ge=1, le=3840)  # TensorRT's TopK goes no further
+    hard_examples: PositiveInt
+    suppression_iou: float = Field(default=0.3, gt=0, le=1)
+    min_score: float = Field(ge=0, lt=1)
 
 
 PAPER = Architecture(
@@ -73,4 +105,30 @@ FAST = Architecture(
     channel_gates=False,
 )
 
-ARCHITECTURES = {architecture.name: architecture for architecture in (FAST, PAPER)}
+RFCN = Backbone(
+    name="rfcn",
+    presentation=Presentation(size=(800, 608), colour="imagenet", depth="depth"),
+    encoder="resnet101",
+)
+
+PUBLISHED_DETECTOR = DetectorShape(
+    bins=7,
+    anchor_sizes=(128, 256, 512),
+    anchor_aspects=(0.5, 1, 2),
+    regions=300,
+    hard_examples=128,
+    min_score=0.01,
+)
+
+HEAD = DetectorShape(
+    bins=3,
+    anchor_sizes=(12, 24, 48, 110),
+    anchor_aspects=(0.35, 1.4),  # potholes lie flat; wide frames are squeezed, so cars stand tall
+    regions=64,
+    hard_examples=48,
+    min_score=0.2,
+)
+
+ARCHITECTURES: dict[str, Architecture | Backbone] = {
+    each.name: each for each in (FAST, PAPER, RFCN)
+}

@@ -1,9 +1,10 @@
 """inconseg eval"""
 
 import json
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
@@ -40,26 +41,33 @@ def eval(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model on labelled frames."""
+    """Score a model on labelled frames: its masks, and its boxes at IoU 0.5."""
     from inconseg_ros.recordings.datasets import open_dataset
     from inconseg_ros.recordings.pictures import write_picture
+    from inconseg_ros.runtime.detector import Detector
+    from inconseg_ros.runtime.model import Model
     from inconseg_ros.runtime.segmenter import Segmenter
-    from inconseg_ros.training.metrics import evaluate
+    from inconseg_ros.training.metrics import evaluate, evaluate_boxes
     from inconseg_ros.training.sheets import contact_sheet
 
     if worst and worst.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InconsegError(f"--worst {worst} must end in .jpg or .png")
     examples = open_dataset(data, "test")
     labels, colours = parse_classes(classes or [])
-    segmenter = Segmenter.load(model, backend.value, precision.value)
-    if labels and labels != segmenter.labels:
-        own = " ".join(f"{label.name}:{label.role}" for label in segmenter.labels)
+    manifest = Model.open(model).manifest
+    if labels and labels != manifest.labels:
+        own = " ".join(f"{label.name}:{label.role}" for label in manifest.labels)
         raise InconsegError(f"--class must name the model's own classes: {own}")
+    show = _print_json if as_json else _print_tables
+    if not manifest.segments:
+        if worst:
+            raise InconsegError("--worst ranks frames by their masks, and this model gives none")
+        detector = Detector.load(model, backend.value, precision.value)
+        show(evaluate_boxes(detector, progress(examples, "Scoring"), colours))
+        return
+    segmenter = Segmenter.load(model, backend.value, precision.value)
     report = evaluate(segmenter, progress(examples, "Scoring"), depth, colours)
-    if as_json:
-        _print_json(report)
-    else:
-        _print_table(report)
+    show(report)
     if worst:
         labelled = [example for example in examples if example.name in report.wrong]
         if not labelled:
@@ -69,16 +77,32 @@ def eval(
 
 
 def _print_json(report: "Report") -> None:
-    fields = asdict(report) | {"mean": asdict(report.mean)}
+    fields = asdict(report) | {"mean": asdict(report.mean), "box_mean": asdict(report.box_mean)}
     del fields["wrong"]
     typer.echo(json.dumps(fields, indent=2))
 
 
-def _print_table(report: "Report") -> None:
-    table = Table("Class", "IoU", "Precision", "Recall", "F1", title=f"{report.frames} frames")
-    for scores in [*report.classes, report.mean]:
-        name, *values = asdict(scores).values()
-        table.add_row(Text(name), *("-" if value is None else f"{value:.3f}" for value in values))
-    Console().print(table)
+def _print_tables(report: "Report") -> None:
+    if report.mean.iou is not None:
+        columns = ("IoU", "Precision", "Recall", "F1")
+        _print_table(f"Masks, {report.frames} frames", columns, [*report.classes, report.mean])
+    columns_of_boxes = ("True boxes", "AP50", "Recall")
+    if report.box_mean.true_boxes:
+        _print_table("Detections", columns_of_boxes, [*report.boxes, report.box_mean])
+    if any(scores.true_boxes for scores in report.component_boxes):
+        _print_table("The mask's components as boxes", columns_of_boxes, report.component_boxes)
     if report.road_flagged is not None:
         typer.echo(f"Road pixels flagged: {report.road_flagged:.2%}")
+
+
+def _print_table(title: str, columns: Sequence[str], rows: Sequence[Any]) -> None:
+    table = Table("Class", *columns, title=title)
+    for name, *values in map(astuple, rows):
+        table.add_row(Text(name), *map(_cell, values))
+    Console().print(table)
+
+
+def _cell(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -6,33 +6,47 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inconseg_ros.network.inconseg import InconSeg
+from inconseg_ros.network.inconseg import InconSeg, Outputs
+
+SHARED_OUTPUTS = ("encoded", "decoded", "logits")
+
+
+def shared_features(outputs: Outputs) -> tuple[Tensor, ...]:
+    """What a detector head reads: maps at strides 16 and 8, and the logits."""
+    return outputs.encoded[1].float(), outputs.decoded[1].float(), outputs.logits.float()
 
 
 class Deployed(nn.Module):
-    """`integers` is the outputs' type; Torch-TensorRT cannot cast to uint8."""
+    """`integers` is the outputs' type; Torch-TensorRT cannot cast to uint8.
+
+    With `sharing`, it also gives the features that a detector head reads.
+    """
 
     input_names = ("colour", "depth")
     doubling: Tensor
 
-    def __init__(self, network: InconSeg, integers: torch.dtype = torch.uint8) -> None:
+    def __init__(
+        self, network: InconSeg, integers: torch.dtype = torch.uint8, sharing: bool = False
+    ) -> None:
         super().__init__()
         self.network = network
         self.integers = integers
-        self.output_names: tuple[str, ...] = ("mask", "confidence")
+        self.sharing = sharing
+        self.output_names = ("mask", "confidence", *(SHARED_OUTPUTS if sharing else ()))
         self.register_buffer("doubling", _doubling(network.classes), False)
 
     def _mask(self, logits: Tensor) -> Tensor:
-        if len(self.network.architecture.widths) == 5:  # the logits are at full resolution
+        if self.network.architecture.logit_stride == 1:
             return _argmax((logits[:, 1:] - logits[:, :1]).split(1, 1))
         margins = functional.conv2d(logits, self.doubling, padding=1)
         return functional.pixel_shuffle(_argmax(margins.split(4, 1)), 2)
 
     def forward(self, colour: Tensor, depth: Tensor) -> tuple[Tensor, ...]:
-        logits = self.network(colour, depth).logits
-        mask = self._mask(logits)
-        confidence = logits.softmax(1).amax(1, keepdim=True) * 255 + 0.5
-        return mask.to(self.integers), confidence.clamp(max=255).to(self.integers)
+        outputs = self.network(colour, depth)
+        mask = self._mask(outputs.logits)
+        confidence = outputs.logits.softmax(1).amax(1, keepdim=True) * 255 + 0.5
+        answers = mask.to(self.integers), confidence.clamp(max=255).to(self.integers)
+        return answers + shared_features(outputs) if self.sharing else answers
 
 
 def _doubling(classes: int) -> Tensor:

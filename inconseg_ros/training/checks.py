@@ -34,21 +34,25 @@ def checked_label(
     return label
 
 
+def check_depth(example: Example, size: Size) -> None:
+    depth, (width, height) = example.depth(), size
+    if depth is not None and not 0.9 < depth.shape[1] / depth.shape[0] * height / width < 1.1:
+        raise InconsegError(
+            f"{example.files['depth']} has another shape than its colour image: "
+            "register depth to colour"
+        )
+
+
 def check_examples(
     examples: Iterable[Example], labels: Sequence[Label], colours: Mapping[Rgb, int]
 ) -> list[str]:
     """Reads every file. Returns the names of the obstacle classes that no label shows."""
     pixels = np.zeros(IGNORE + 1, np.int64)
     for example in examples:
-        width, height = size = size_of(example.colour())
+        size = size_of(example.colour())
         label = checked_label(example, size, labels, colours)
         pixels += np.bincount(label.ravel(), minlength=IGNORE + 1)
-        depth = example.depth()
-        if depth is not None and not 0.9 < depth.shape[1] / depth.shape[0] * height / width < 1.1:
-            raise InconsegError(
-                f"{example.files['depth']} has another shape than its colour image: "
-                "register depth to colour"
-            )
+        check_depth(example, size)
     if not pixels[1:IGNORE].any():
         raise InconsegError(
             f"no label shows an obstacle: paint class ids from 1, since {IGNORE} (white) is ignored"

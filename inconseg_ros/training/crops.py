@@ -23,6 +23,14 @@ class Crop:
         part = cv2.resize(part, size) if blend else sample(part, size)
         return cv2.flip(part, 1) if self.flipped else np.ascontiguousarray(part)
 
+    def place(self, boxes: Array, size: Size) -> Array:
+        """Where Nx4 boxes of the frame lie in the cut image, which they may overhang."""
+        stretch = np.divide(size, (self.width, self.height))
+        placed = ((boxes.reshape(-1, 2) - (self.left, self.top)) * stretch).reshape(-1, 4)
+        if self.flipped:
+            placed[:, [0, 2]] = size[0] - placed[:, [2, 0]]
+        return placed
+
 
 def choose_crop(label: Mask, crop_size: Size, input_size: Size, rng: Generator) -> Crop:
     """Half the time it holds an obstacle, of a class drawn evenly from those in the frame."""

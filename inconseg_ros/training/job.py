@@ -1,119 +1,158 @@
-"""One `inconseg train`, from data sets to a model folder."""
+"""One `inconseg train`, from data sets to a model folder: the masks first, then the boxes."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from inconseg_ros.architectures import ARCHITECTURES, STRIDE
-from inconseg_ros.errors import InconsegError
+from inconseg_ros.architectures import Backbone
 from inconseg_ros.network.inconseg import InconSeg
-from inconseg_ros.recordings.datasets import Example, open_dataset
-from inconseg_ros.recordings.pictures import Rgb
-from inconseg_ros.runtime.manifest import Manifest
-from inconseg_ros.runtime.model import Model, check_destination
-from inconseg_ros.sensing.arrays import Size
-from inconseg_ros.sensing.labels import DEFAULT_LABELS, Label
+from inconseg_ros.network.rfcn.detector import Rfcn
+from inconseg_ros.recordings.datasets import open_dataset
+from inconseg_ros.runtime.model import check_destination
 from inconseg_ros.training import start
 from inconseg_ros.training.checks import check_examples
-from inconseg_ros.training.loop import CHECKPOINT, Run, Schedule, fit, make_accelerator
+from inconseg_ros.training.detection.samples import BoxSamples
+from inconseg_ros.training.detection.start import carry_over, fresh_detector
+from inconseg_ros.training.detection.task import Detecting
+from inconseg_ros.training.detection.truth import check_boxes
+from inconseg_ros.training.loop import CHECKPOINT, Run, Schedule, Task, fit, make_accelerator
+from inconseg_ros.training.options import Job
+from inconseg_ros.training.plan import make_plan
 from inconseg_ros.training.samples import Samples
 from inconseg_ros.training.saving import save_model
 from inconseg_ros.training.segmentation import Segmentation
 
 Progress = Callable[[Any, str], Iterable[Any]]
 _AUXILIARY_WEIGHT = 0.25
+_NEVER = "will learn never to report it"
 
 
 @dataclass(frozen=True)
-class Job:
-    data: Sequence[Path]
-    out: Path
-    model: str | None
-    architecture: str | None
-    labels: tuple[Label, ...]
-    colours: Mapping[Rgb, int]
-    shares: Sequence[float]
-    steps: int
-    batch_size: int
-    learning_rate: float | None
-    crop_size: Size | None
-    paper_loss: bool
-    pretrained: bool
-    workers: int
-    checkpoint_every: int
-    seed: int
-    overwrite: bool
+class _Rates:
+    afresh: float
+    fine_tuning: float
 
-    def __post_init__(self) -> None:
-        if self.architecture and self.model:
-            raise InconsegError("--architecture starts afresh and --model fine-tunes: give one")
-        if self.architecture and self.architecture not in ARCHITECTURES:
-            raise InconsegError(
-                f"there is no architecture {self.architecture!r}: use {', '.join(ARCHITECTURES)}"
-            )
-        if self.shares and (len(self.shares) != len(self.data) or not sum(self.shares) > 0):
-            raise InconsegError("give --share once for each data set, and not all as 0")
-        if self.crop_size and any(side % STRIDE for side in self.crop_size):
-            raise InconsegError(f"--crop must be two multiples of {STRIDE}")
+
+_MASK_RATES, _HEAD_RATES, _BACKBONE_RATES = (
+    _Rates(2e-3, 5e-4),
+    _Rates(5e-3, 1e-3),
+    _Rates(2e-4, 1e-4),
+)
 
 
 def run_job(job: Job, progress: Progress, say: Callable[[str], None]) -> None:
     check_destination(job.out, job.overwrite)
-    sets = [open_dataset(folder, "train") for folder in job.data]
-    accelerator = make_accelerator()
-    torch.manual_seed(job.seed)
-    network, manifest = _starting_point(job, sets)
+    logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the unused classifier
+    training = _Training(job, progress)
+    plan, accelerator = training.plan, training.accelerator
+    source = training.starting_point()
     if accelerator.is_main_process:
-        examples = progress([example for each in sets for example in each], "Checking")
-        for name in check_examples(examples, manifest.labels, job.colours):
-            say(f"No label shows the class {name!r}, so the model will learn never to report it.")
-
-    weights = (1.0, 0.0) if job.paper_loss else (_AUXILIARY_WEIGHT, 1.0)
-    task = Segmentation(network, manifest.labels, *weights)
-    if job.pretrained or not job.architecture:
-        task.freeze_stem()
-    presentation = manifest.architecture.presentation
-    shares = list(job.shares) or [len(each) for each in sets]
-    crop_size = job.crop_size or presentation.size
-    samples = Samples(sets, shares, presentation, crop_size, job.colours, job.seed)
-    rate = job.learning_rate or (0.002 if job.architecture else 0.0005)
-    settings = {
-        "model": manifest.model_dump_json(),
-        "share": shares,
-        "crop": list(crop_size),
-        "loss": job.paper_loss,
-        "pretrained": job.pretrained,
-        "seed": job.seed,
-    }
-    folder = job.out.resolve().with_name(f"{job.out.resolve().name}.training")
-    run = Run(
-        folder, settings, job.workers, job.checkpoint_every, lambda s: progress(s, "Training")
-    )
-    fit(task, samples, Schedule(job.steps, job.batch_size, rate), run, accelerator)
-
+        for note in [*plan.notes(), *training.check_data()]:
+            say(note)
+    network = source if isinstance(source, InconSeg) else None
+    if network and plan.mask_steps:
+        training.fit_masks(network)
+    detector = training.fit_detector(source) if plan.detector_steps else None
     if accelerator.is_main_process:
-        save_model(network, manifest, job.out, job.overwrite)
-        (folder / CHECKPOINT).unlink()
-        say(f"Wrote {job.out}. Curves and sample overlays are in {folder}.")
+        save_model(network, plan.manifest, job.out, job.overwrite, detector)
+        for folder in (training.folder, training.detector_folder):
+            (folder / CHECKPOINT).unlink(missing_ok=True)
+        say(f"Wrote {job.out}. Curves and sample overlays are in {training.folder}.")
     accelerator.end_training()
 
 
-def _starting_point(job: Job, sets: Sequence[Sequence[Example]]) -> tuple[InconSeg, Manifest]:
-    trained_on = ", ".join(
-        f"{folder.resolve().name} ({len(examples)} frames)"
-        for folder, examples in zip(job.data, sets, strict=True)
-    )
-    if job.architecture:
-        logging.getLogger("timm").setLevel(logging.ERROR)  # it warns of the unused classifier
-        architecture, labels = ARCHITECTURES[job.architecture], job.labels or DEFAULT_LABELS
-        network = start.from_scratch(architecture, len(labels), job.pretrained)
-    else:
-        base = Model.open(job.model)
-        architecture, labels = base.manifest.architecture, job.labels or base.manifest.labels
-        network = start.from_model(base, labels)
-        trained_on = f"{base.manifest.trained_on}; then {trained_on}"
-    return network, Manifest(architecture=architecture, labels=labels, trained_on=trained_on)
+class _Training:
+    def __init__(self, job: Job, progress: Progress) -> None:
+        self._job, self._progress = job, progress
+        self._sets = [open_dataset(folder, "train") for folder in job.data]
+        self.plan = make_plan(job, self._sets)
+        self.accelerator = make_accelerator()
+        self.folder = job.out.resolve().with_name(f"{job.out.resolve().name}.training")
+        self.detector_folder = self.folder / "detector"
+        self._labels = self.plan.manifest.labels
+        presentation = self.plan.manifest.architecture.presentation
+        self._shares = list(job.shares) or [len(each) for each in self._sets]
+        self._crop = job.crop_size or presentation.size
+        self._sampling = (self._sets, self._shares, presentation, self._crop, job.colours, job.seed)
+
+    def starting_point(self) -> InconSeg | Backbone:
+        torch.manual_seed(self._job.seed)
+        architecture = self.plan.manifest.architecture
+        if isinstance(architecture, Backbone):
+            return architecture
+        if self.plan.base:
+            return start.from_model(self.plan.base, self._labels)
+        return start.from_scratch(architecture, len(self._labels), self._job.pretrained)
+
+    def check_data(self) -> Iterable[str]:
+        examples, colours = [example for each in self._sets for example in each], self._job.colours
+        if self.plan.mask_steps:
+            for name in check_examples(self._progress(examples, "Checking"), self._labels, colours):
+                yield f"No label shows the class {name!r}, so the model {_NEVER}."
+        if self.plan.detector_steps:
+            checked = self._progress(examples, "Checking boxes")
+            for name in check_boxes(checked, self._labels, colours):
+                yield f"No box has the class {name!r}, so the detector {_NEVER}."
+            if unboxed := sum("boxes" not in example.files for example in examples):
+                yield (
+                    f"{unboxed} of {len(examples)} frames have no boxes/, so the detector learns "
+                    "their labels' connected components, in which objects that touch are one."
+                )
+
+    def fit_masks(self, network: InconSeg) -> None:
+        job = self._job
+        weights = (1.0, 0.0) if job.paper_loss else (_AUXILIARY_WEIGHT, 1.0)
+        task = Segmentation(network, self._labels, *weights)
+        if job.pretrained or not job.architecture:
+            task.freeze_stem()
+        usual = _MASK_RATES.afresh if job.architecture else _MASK_RATES.fine_tuning
+        schedule = Schedule(self.plan.mask_steps, job.batch_size, job.learning_rate or usual)
+        # The masks' run does not depend on the head that follows it.
+        settings = {"model": self.plan.manifest.model_dump_json(exclude={"detector"})}
+        self._fit("Training", task, Samples(*self._sampling), schedule, self.folder, settings)
+
+    def fit_detector(self, source: InconSeg | Backbone) -> Rfcn:
+        job, plan, shape = self._job, self.plan, self.plan.manifest.detector
+        assert shape is not None
+        torch.manual_seed(job.seed)
+        continued = plan.base if plan.continues_detector else None
+        detector = fresh_detector(source, shape, self._labels, job.pretrained and not continued)
+        if continued:
+            carry_over(continued, detector, self._labels)
+        task = Detecting(detector, self._labels, source if isinstance(source, InconSeg) else None)
+        rates = _HEAD_RATES if task.segmenter else _BACKBONE_RATES
+        if not task.segmenter and (job.pretrained or continued):
+            task.freeze_statistics()
+        asked = None if plan.mask_steps else job.learning_rate
+        rate = asked or (rates.fine_tuning if continued else rates.afresh)
+        schedule = Schedule(plan.detector_steps, job.batch_size, rate)
+        settings = {"model": plan.manifest.model_dump_json(), "mask steps": plan.mask_steps}
+        samples = BoxSamples(*self._sampling, self._labels)
+        self._fit("Training the detector", task, samples, schedule, self.detector_folder, settings)
+        return detector
+
+    def _fit(
+        self,
+        title: str,
+        task: Task,
+        samples: Samples,
+        schedule: Schedule,
+        folder: Path,
+        settings: dict[str, Any],
+    ) -> None:
+        job = self._job
+        settings = settings | {
+            "share": self._shares,
+            "crop": list(self._crop),
+            "loss": job.paper_loss,
+            "pretrained": job.pretrained,
+            "seed": job.seed,
+        }
+        run = Run(
+            folder, settings, job.workers, job.checkpoint_every, lambda s: self._progress(s, title)
+        )
+        fit(task, samples, schedule, run, self.accelerator)

@@ -10,7 +10,7 @@ from torch.utils.data import Dataset
 from inconseg_ros.architectures import Presentation
 from inconseg_ros.recordings.datasets import Example
 from inconseg_ros.recordings.pictures import Rgb
-from inconseg_ros.sensing.arrays import Array, Size, sample, size_of
+from inconseg_ros.sensing.arrays import Array, Colour, Size, sample, size_of
 from inconseg_ros.training.crops import Crop, choose_crop
 from inconseg_ros.training.depth_faults import spoil
 from inconseg_ros.training.photometry import degrade, recolour
@@ -31,15 +31,22 @@ class Samples(Dataset):
 
     def __getitem__(self, index: int) -> dict[str, Array]:
         rng = default_rng([self.seed, index])
-        examples = self.sets[rng.choice(len(self.sets), p=np.divide(self.shares, sum(self.shares)))]
-        example = examples[rng.integers(len(examples))]
+        example = self._draw(rng)
         colour, label = example.colour(), example.label(self.colours)
         assert label is not None
         crop = choose_crop(label, self.crop_size, self.presentation.size, rng)
+        return self._view(example, colour, crop, rng) | {"label": crop.cut(label, self.crop_size)}
+
+    def _draw(self, rng: Generator) -> Example:
+        examples = self.sets[rng.choice(len(self.sets), p=np.divide(self.shares, sum(self.shares)))]
+        return examples[rng.integers(len(examples))]
+
+    def _view(
+        self, example: Example, colour: Colour, crop: Crop, rng: Generator
+    ) -> dict[str, Array]:
         return {
             "colour": degrade(recolour(crop.cut(colour, self.crop_size, blend=True), rng), rng),
             "depth": self._depth(example, size_of(colour), crop, rng)[None],
-            "label": crop.cut(label, self.crop_size),
         }
 
     def _depth(self, example: Example, frame: Size, crop: Crop, rng: Generator) -> Array:

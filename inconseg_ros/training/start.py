@@ -34,10 +34,10 @@ def from_model(model: Model, labels: Sequence[Label]) -> InconSeg:
         else roles.index(label.role if label.role in roles else "background")
         for label in labels
     ]
-    network = InconSeg(model.manifest.architecture, len(labels))
+    network = InconSeg(trained.architecture, len(labels))
     weights = trained.state_dict()
     # A network with one more class shows which axes run over the classes.
-    wider = InconSeg(model.manifest.architecture, len(known) + 1).state_dict()
+    wider = InconSeg(trained.architecture, len(known) + 1).state_dict()
     for key, weight in weights.items():
         for axis, length in enumerate(weight.shape):
             if length != wider[key].shape[axis]:
