@@ -10,8 +10,10 @@ from rich.console import Console
 from rich.markup import escape
 from rich.table import Table
 
-from inconseg_ros.cli.options import ModelOption
+from inconseg_ros.cli.classes import ClassesOption, parse_classes
+from inconseg_ros.cli.options import ModelOption, OverwriteOption
 from inconseg_ros.cli.progress import progress
+from inconseg_ros.errors import InconsegError
 
 if TYPE_CHECKING:
     from inconseg_ros.runtime.model import Model
@@ -34,17 +36,24 @@ def quantize(
         typer.Option(help="A labelled data set to measure on instead of DATA; repeatable."),
     ] = None,
     frames: Annotated[int, typer.Option(min=1, help="The most frames to measure on.")] = 100,
-    overwrite: Annotated[bool, typer.Option(help="Replace a model at --out.")] = False,
+    classes: ClassesOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Add int8 to a model, and record the precisions that lose at most a point of IoU."""
     from inconseg_ros.recordings.datasets import open_dataset
-    from inconseg_ros.runtime.model import Model, check_destination
+    from inconseg_ros.runtime.model import SEGMENTER, Model, check_destination
     from inconseg_ros.sensing.labels import DEFAULT_LABELS
 
     source = Model.open(model)
+    if not source.has(f"{SEGMENTER}.onnx"):
+        raise InconsegError(f"{source.name} makes no masks: give --model one that does")
+    labels, colours = parse_classes(classes or [])
+    if labels and labels != source.manifest.labels:
+        own = " ".join(f"{label.name}:{label.role}" for label in source.manifest.labels)
+        raise InconsegError(f"--class must name the model's own classes: {own}")
     check_destination(out, overwrite)
-    given = [open_dataset(folder) for folder in data or ()]
-    judged = [open_dataset(folder) for folder in val or ()] or given
+    given = [open_dataset(folder, "train") for folder in data or ()]
+    judged = [open_dataset(folder, "test") for folder in val or ()] or given
 
     from inconseg_ros.training.quantisation import quantise
     from inconseg_ros.training.quantisation.frames import generated, spread
@@ -56,7 +65,7 @@ def quantize(
             judged = [scenes]
         labelled = spread([[e for e in each if "label" in e.files] for each in judged], frames)
         calibration = [*spread(given, _CALIBRATION_FRAMES), *scenes]
-        measurements = quantise(source, calibration, labelled, out, overwrite, progress)
+        measurements = quantise(source, calibration, labelled, out, overwrite, colours, progress)
     _report(Model.open(out), measurements, f"{len(labelled)}{'' if data or val else ' generated'}")
 
 

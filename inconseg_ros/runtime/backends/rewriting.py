@@ -11,12 +11,14 @@ CONVOLUTIONS = ("Conv", "ConvTranspose")
 
 
 def take_apart(model: onnx.ModelProto) -> tuple[list[NodeProto], dict[str, Array]]:
-    """Copies of the nodes, in order, and the weights by name."""
+    """Copies of the nodes, in order, and the weights and constants by name."""
     weights = {weight.name: numpy_helper.to_array(weight) for weight in model.graph.initializer}
     nodes = []
     for node in model.graph.node:
-        # The exporter stores equal weights once, and gives them their other names this way.
-        if node.op_type == "Identity" and node.input[0] in weights:
+        if node.op_type == "Constant" and node.attribute[0].name == "value":
+            weights[node.output[0]] = numpy_helper.to_array(node.attribute[0].t)
+        elif node.op_type == "Identity" and node.input[0] in weights:
+            # The exporter stores equal weights once, and gives them their other names this way.
             weights[node.output[0]] = weights[node.input[0]]
         else:
             nodes.append(NodeProto.FromString(node.SerializeToString()))

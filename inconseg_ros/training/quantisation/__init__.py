@@ -1,12 +1,13 @@
 """Adds int8 graphs to a model, and finds the precisions that it tolerates."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import onnx
 
 from inconseg_ros.recordings.datasets import Example
+from inconseg_ros.recordings.pictures import Rgb
 from inconseg_ros.runtime.backends.base import INT8_SUFFIXES
 from inconseg_ros.runtime.feeds import make_feeds
 from inconseg_ros.runtime.model import SEGMENTER, Model, writing_model
@@ -24,6 +25,7 @@ def quantise(
     labelled: Sequence[Example],
     out: Path,
     overwrite: bool = False,
+    colours: Mapping[Rgb, int] | None = None,
     progress: Progress = lambda examples, _: examples,
 ) -> list[Measurement]:
     """Writes the model to `out`. Returns the measurements, fp32's first; none without labels."""
@@ -37,7 +39,7 @@ def quantise(
     statistics = calibrate(path, tensors_to_calibrate(graph), frames)
     int8 = {backend: to_int8(graph, statistics, scheme) for backend, scheme in SCHEMES.items()}
     measurements = [
-        measure(trial, progress(labelled, f"Measuring {trial.name}"))
+        measure(trial, progress(labelled, f"Measuring {trial.name}"), colours)
         for trial in (trials(model, int8) if labelled else ())
     ]
     precisions = tolerated(measurements, model.manifest.precisions)

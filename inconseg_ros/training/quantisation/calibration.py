@@ -11,8 +11,9 @@ from inconseg_ros.sensing.arrays import Array
 
 
 class Statistics(NamedTuple):
-    peaks: Array  # frames x channels: the largest magnitude
-    means: Array  # channels
+    # Of all frames: a quantile would clip the depth stream wherever few frames have depth.
+    peak: float
+    means: Array  # by channel
 
 
 def calibrate(
@@ -22,11 +23,10 @@ def calibrate(
     network.add_outputs(list(tensors))
     inputs = {name for port in network.inputs for name in port.names}
     run = compile_network(network, inputs.union(tensors))
-    peaks: dict[str, list[Array]] = {name: [] for name in tensors}
+    peaks = dict.fromkeys(tensors, 0.0)
     means: dict[str, list[Array]] = {name: [] for name in tensors}
     for feeds in frames:
         for name, values in run(feeds).items():
-            planes = values.reshape(values.shape[1], -1)
-            peaks[name].append(np.abs(planes).max(1))
-            means[name].append(planes.mean(1))
-    return {name: Statistics(np.array(peaks[name]), np.mean(means[name], 0)) for name in tensors}
+            peaks[name] = max(peaks[name], float(np.abs(values).max()))
+            means[name].append(values.mean((0, 2, 3)))
+    return {name: Statistics(peaks[name], np.mean(means[name], 0)) for name in tensors}

@@ -42,14 +42,14 @@ def trials(model: Model, int8: Mapping[str, onnx.ModelProto]) -> Iterator[Trial]
 
     whole = model.file(f"{SEGMENTER}.onnx")
     yield Trial(model, "fp32", "fp32", lambda: compiled(whole.read_bytes()))
-    yield Trial(model, "fp16 (GPU)", "half", lambda: _rounding(model, torch.float16))
-    yield Trial(model, "bf16 (CPU)", "half", lambda: _rounding(model, torch.bfloat16))
-    on_gpu = _in_floats(int8["tensorrt"])
+    yield Trial(model, "fp16 (GPU)", "half", lambda: rounding(model, torch.float16))
+    yield Trial(model, "bf16 (CPU)", "half", lambda: rounding(model, torch.bfloat16))
+    on_gpu = in_floats(int8["tensorrt"])
     yield Trial(model, "int8 (GPU)", "int8", lambda: compiled(on_gpu.SerializeToString()))
     yield Trial(model, "int8 (CPU)", "int8", lambda: compiled(int8["openvino"].SerializeToString()))
 
 
-def _rounding(model: Model, dtype: torch.dtype) -> Runner:
+def rounding(model: Model, dtype: torch.dtype) -> Runner:
     """Rounds each layer's weights, input and output, and sums in fp32 as the hardware does."""
 
     def rounded(values: torch.Tensor) -> torch.Tensor:
@@ -64,7 +64,7 @@ def _rounding(model: Model, dtype: torch.dtype) -> Runner:
     return cpu_runner(module)
 
 
-def _in_floats(model: onnx.ModelProto) -> onnx.ModelProto:
+def in_floats(model: onnx.ModelProto) -> onnx.ModelProto:
     """The same rounding with fp32 kernels, which cannot saturate as a CPU's int8 ones can."""
     nodes, weights = take_apart(model)
     for node in nodes:

@@ -1,9 +1,10 @@
 """Decides which precisions a model tolerates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from inconseg_ros.recordings.datasets import Example
+from inconseg_ros.recordings.pictures import Rgb
 from inconseg_ros.runtime.backends.reference import disagreement
 from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import SEGMENTER
@@ -29,10 +30,12 @@ class Measurement:
         return self.fault is None and self.worst_loss(baseline) <= ALLOWED_LOSS
 
 
-def measure(trial: Trial, examples: Iterable[Example]) -> Measurement:
+def measure(
+    trial: Trial, examples: Iterable[Example], colours: Mapping[Rgb, int] | None
+) -> Measurement:
     stored = trial.model.reference(SEGMENTER)
     fault = disagreement(trial.run(SEGMENTER, stored), stored, trial.precision)
-    report = evaluate(Segmenter(trial.model, trial, []), examples)
+    report = evaluate(Segmenter(trial.model, trial, []), examples, colours=colours)
     return Measurement(trial.name, trial.precision, [each.iou for each in report.classes], fault)
 
 

@@ -6,17 +6,24 @@ import pytest
 from fixtures.backends import altered, quantised_model, without_gpu
 from fixtures.rule_model import rule_model
 
+from inconseg_ros.architectures import PAPER
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.paths import data_folder
 from inconseg_ros.runtime.backends import has_gpu
 from inconseg_ros.runtime.backends.base import graphs_of
+from inconseg_ros.runtime.manifest import Manifest
 from inconseg_ros.runtime.model import MANIFEST, Model
+from inconseg_ros.sensing.labels import DEFAULT_LABELS
 
 pytest.importorskip("torch")
 pytest.importorskip("tensorrt" if has_gpu() and find_spec("tensorrt") else "tensorrt_rtx")
 
+from inconseg_ros.network.inconseg import InconSeg
 from inconseg_ros.runtime.backends import builders, tensorrt
 from inconseg_ros.runtime.backends.builders import LOG, trt
+from inconseg_ros.training.quantisation import quantise
+from inconseg_ros.training.quantisation.frames import generated
+from inconseg_ros.training.saving import save_model
 
 BUNDLED = [
     pytest.param(model, graph, precision, id=f"{model.name}-{graph}-{precision}")
@@ -39,6 +46,21 @@ def test_every_bundled_graph_builds(model, graph, precision):
 
 def test_a_newly_quantised_graph_builds():
     assert len(build(quantised_model(), "segmenter", "int8")) > 10_000
+
+
+def test_the_papers_layers_build_in_each_precision(tmp_path):
+    narrow = {
+        "colour_encoder": "resnet10t",
+        "depth_encoder": "resnet10t",
+        "widths": (256, 128, 64, 32, 16),
+    }
+    architecture = PAPER.presenting(size=(64, 64)).model_copy(update=narrow)
+    manifest = Manifest(architecture=architecture, labels=DEFAULT_LABELS, trained_on="nothing")
+    save_model(InconSeg(architecture, 3).eval(), manifest, tmp_path / "paper")
+    scenes = generated(tmp_path / "scenes", 1, (128, 128))
+    quantise(Model.open(tmp_path / "paper"), scenes, [], tmp_path / "quantised")
+    for precision in ("fp32", "half", "int8"):
+        assert len(build(Model.open(tmp_path / "quantised"), "segmenter", precision)) > 10_000
 
 
 def test_unsigned_int8_is_refused_though_the_parser_only_warns():

@@ -4,11 +4,12 @@ import pytest
 from inconseg_ros.runtime.backends.reference import disagreement
 from inconseg_ros.runtime.model import Model
 
-onnx = pytest.importorskip("onnx")
+pytest.importorskip("onnx")
 
-from onnx.reference import ReferenceEvaluator  # noqa: E402
+import onnx
+from onnx.reference import ReferenceEvaluator
 
-from inconseg_ros.runtime.backends.half import to_half  # noqa: E402
+from inconseg_ros.runtime.backends.half import to_half
 
 # 3000 + x and 3000 + y lose their fractions in half precision.
 GRAPH = """
