@@ -65,7 +65,7 @@ def quantize(
             judged = [scenes]
         labelled = spread([[e for e in each if "label" in e.files] for each in judged], frames)
         calibration = [*spread(given, _CALIBRATION_FRAMES), *scenes]
-        measurements = quantise(source, calibration, labelled, out, overwrite, colours, progress)
+        measurements = quantise(source, calibration, labelled, out, overwrite, progress, colours)
     _report(Model.open(out), measurements, f"{len(labelled)}{'' if data or val else ' generated'}")
 
 

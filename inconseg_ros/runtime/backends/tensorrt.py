@@ -77,7 +77,7 @@ class _Engine:
         LOG.clear()
         self._runtime = trt.Runtime(LOG)  # must outlive the engine, and that its context
         self._engine = engine = self._runtime.deserialize_cuda_engine(serialised)
-        self._context = None if engine is None else engine.create_execution_context()
+        self._context: Any = None if engine is None else engine.create_execution_context()
         if self._context is None:
             raise LOG.failure("load the engine")
         ports = [engine.get_tensor_name(index) for index in range(engine.num_io_tensors)]

@@ -25,8 +25,8 @@ def quantise(
     labelled: Sequence[Example],
     out: Path,
     overwrite: bool = False,
-    colours: Mapping[Rgb, int] | None = None,
     progress: Progress = lambda examples, _: examples,
+    colours: Mapping[Rgb, int] | None = None,
 ) -> list[Measurement]:
     """Writes the model to `out`. Returns the measurements, fp32's first; none without labels."""
     path = model.file(f"{SEGMENTER}.onnx")
