@@ -41,12 +41,12 @@ def quantize(
 ) -> None:
     """Add int8 to a model, and record the precisions that lose at most a point of IoU."""
     from inconseg_ros.recordings.datasets import open_dataset
-    from inconseg_ros.runtime.model import SEGMENTER, Model, check_destination
+    from inconseg_ros.runtime.model import Model, check_destination
+    from inconseg_ros.runtime.segmenter import mask_architecture
     from inconseg_ros.sensing.labels import DEFAULT_LABELS
 
     source = Model.open(model)
-    if not source.has(f"{SEGMENTER}.onnx"):
-        raise InconsegError(f"{source.name} makes no masks: give --model one that does")
+    mask_architecture(source)
     labels, colours = parse_classes(classes or [])
     if labels and labels != source.manifest.labels:
         own = " ".join(f"{label.name}:{label.role}" for label in source.manifest.labels)

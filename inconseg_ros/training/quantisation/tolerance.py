@@ -7,7 +7,7 @@ from inconseg_ros.recordings.datasets import Example
 from inconseg_ros.recordings.pictures import Rgb
 from inconseg_ros.runtime.backends.reference import disagreement
 from inconseg_ros.runtime.manifest import Precision
-from inconseg_ros.runtime.model import SEGMENTER
+from inconseg_ros.runtime.model import SEGMENTER, Model
 from inconseg_ros.runtime.segmenter import Segmenter
 from inconseg_ros.training.metrics import evaluate
 from inconseg_ros.training.quantisation.simulation import Trial
@@ -24,7 +24,7 @@ class Measurement:
 
     def worst_loss(self, baseline: "Measurement") -> float:
         pairs = zip(baseline.ious, self.ious, strict=True)
-        return max(((before or 0) - (after or 0) for before, after in pairs), default=0)
+        return max(0, *((before or 0) - (after or 0) for before, after in pairs))
 
     def passes(self, baseline: "Measurement") -> bool:
         return self.fault is None and self.worst_loss(baseline) <= ALLOWED_LOSS
@@ -35,7 +35,10 @@ def measure(
 ) -> Measurement:
     stored = trial.model.reference(SEGMENTER)
     fault = disagreement(trial.run(SEGMENTER, stored), stored, trial.precision)
-    report = evaluate(Segmenter(trial.model, trial, []), examples, colours=colours)
+    masks_only = Model(
+        trial.model.folder, trial.model.manifest.model_copy(update={"detector": None})
+    )
+    report = evaluate(Segmenter(masks_only, trial, []), examples, colours=colours)
     return Measurement(trial.name, trial.precision, [each.iou for each in report.classes], fault)
 
 
