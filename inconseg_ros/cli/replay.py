@@ -1,6 +1,7 @@
 """`inconseg replay`."""
 
 import math
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import typer
 
 from inconseg_ros.cli.progress import progress
 from inconseg_ros.errors import InconsegError
+from inconseg_ros.paths import data_folder
 
 
 def _topic(help: str) -> Any:
@@ -40,7 +42,7 @@ def replay(
     from inconseg_ros.recordings.bag import Bag
     from inconseg_ros.recordings.bag_topics import CameraTopics, find_topics
     from inconseg_ros.ros.client import Client
-    from inconseg_ros.ros.transport import keep_freed_memory
+    from inconseg_ros.ros.transport import keep_freed_memory, profile_variables
 
     if not 0 < rate < math.inf:
         raise InconsegError(f"--rate is {rate}: give a number above 0")
@@ -48,6 +50,7 @@ def replay(
     if (asked.names or namespace) and not as_inputs:
         raise InconsegError("a topic or a namespace is chosen only for --as-inputs: add it")
     keep_freed_memory()
+    os.environ.update(profile_variables(data_folder("config")))
     with Bag(path) as bag, Client(namespace) as client:
         names = {name: name for name in bag.topics}
         if as_inputs:

@@ -45,7 +45,7 @@ class Client:
     def __init__(self, namespace: str = "") -> None:
         self._context = Context()
         try:
-            self._context.init(args=[])
+            self._context.init(args=["--ros-args", "--disable-external-lib-logs"])
             self.node = rclpy.create_node(
                 f"inconseg_client_{uuid.uuid4().hex[:8]}",
                 namespace=namespace,
@@ -59,6 +59,7 @@ class Client:
         self._executor.add_node(self.node)
         self._news = threading.Condition()
         self._closing = False
+        self._wake = self.node.create_guard_condition(lambda: None)
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
 
@@ -67,7 +68,7 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self._closing = True
-        self._executor.wake()
+        self._wake.trigger()
         self._thread.join()
         self._executor.shutdown()
         self.node.destroy_node()

@@ -62,6 +62,11 @@ class Health:
         cause = fault.cause.value
         self.fault(cause, str(fault).removeprefix(f"{cause}: "), is_error)
 
+    def clear(self, cause: str) -> None:
+        """For a fault that is known to have ended."""
+        with self._lock:
+            self._faults.pop(cause, None)
+
     @contextmanager
     def surviving(self) -> Iterator[None]:
         """A thread that died of a bug would leave a node that is up and silent."""

@@ -24,8 +24,10 @@ from inconseg_ros.sensing.pairing import SILENCE, NearestPairer, Pair
 CHECK_PERIOD = 0.2
 POLL_PERIOD = 0.01
 TWIN_WITHIN = 0.5
+REDELIVERY = 3.5  # Fast DDS resends at its next heartbeat: with the next message, or in 3 s
 
 ARRIVALS_KEPT = 128
+LARGE = 200_000  # bytes of colour that, with its depth, overflow a default shared-memory segment
 
 
 class Inputs(NamedTuple):
@@ -72,6 +74,9 @@ class Intake:
         self._last_heard = dict.fromkeys(inputs, -math.inf)
         self._started = time.monotonic()
         self._has_twins = False
+        self._is_large = self._last_was_paired = True
+        self._halves: set[str] = set()  # of a pair, heard since the last one left
+        self._interruption: str | None = None
         self._stopping = threading.Event()
         self._match(self._started)
         self._thread = threading.Thread(target=self._run, name="intake", daemon=True)
@@ -89,7 +94,8 @@ class Intake:
             with self._health.surviving():
                 self._receiver.receive(POLL_PERIOD if self._pairer.waiting else CHECK_PERIOD)
                 now = time.monotonic()
-                self._hand_over(self._pairer.poll(now), now)
+                if not self._partner_may_be_resent(now):
+                    self._hand_over(self._pairer.poll(now), now)
                 if now >= next_check:
                     next_check = now + CHECK_PERIOD
                     self._match(now)
@@ -104,9 +110,12 @@ class Intake:
             self._decoder.depth_camera_info = message
         elif source in (inputs.disparity, inputs.depth):
             self._health.count("depth")
+            self._halves.add("depth")
             self._hand_over(self._pairer.add_depth(message, now), now)
         elif self._is_new(source, stamp_of(message), now):
             self._health.count("colour")
+            self._halves.add("colour")
+            self._is_large = len(message.data) > LARGE
             self._hand_over(self._pairer.add_colour(message, now), now)
 
     def _is_new(self, source: Input, stamp: int, now: float) -> bool:
@@ -120,8 +129,22 @@ class Intake:
             del self._arrivals[next(iter(self._arrivals))]
         return True
 
+    def _partner_may_be_resent(self, now: float) -> bool:
+        """If so, half a pair waits for the other half until a newer message moves things on."""
+        inputs = self._inputs
+        depths = inputs.disparity, inputs.depth
+        return (
+            self._is_large
+            and len(self._halves) == 1
+            and self._last_was_paired
+            and any(each.publishers and not each.is_best_effort for each in depths)
+            and any(now - self._last_heard[each] < REDELIVERY for each in (inputs.image, *depths))
+        )
+
     def _hand_over(self, pairs: list[Pair], now: float) -> None:
         for pair in pairs:
+            self._last_was_paired = pair.depth is not None
+            self._halves.clear()
             self._deliver(pair, self._arrivals.get(stamp_of(pair.colour), (now,))[0])
 
     def _on_loss(self, source: Input, count: int) -> None:
@@ -138,17 +161,21 @@ class Intake:
                 each.match()
 
     def _check_flow(self, now: float) -> None:
-        inputs = self._inputs
+        inputs, cause = self._inputs, None
         if self._is_silent(inputs.image, now) and self._is_silent(inputs.compressed, now):
             if now - self._started > SILENCE:
-                detail = _why_silent(inputs.image, inputs.compressed)
-                self._health.fault("no images", detail, is_error=True)
+                cause = "no images"
+                self._health.fault(cause, _why_silent(inputs.image, inputs.compressed), True)
         elif fault := self._pairer.fault(now):
+            cause = fault.cause.value
             if fault.cause is Cause.NO_DEPTH:
                 why = _why_silent(inputs.disparity, inputs.depth)
-                self._health.fault(fault.cause.value, f"masks come from colour alone: {why}")
+                self._health.fault(cause, f"masks come from colour alone: {why}")
             else:
                 self._health.input_fault(fault)
+        if self._interruption and self._interruption != cause:
+            self._health.clear(self._interruption)
+        self._interruption = cause
 
     def _is_silent(self, source: Input, now: float) -> bool:
         return now - self._last_heard[source] > SILENCE

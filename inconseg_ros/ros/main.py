@@ -1,6 +1,5 @@
 """The `segment_node` executable."""
 
-import gc
 import os
 import signal
 import sys
@@ -45,7 +44,6 @@ def _serve() -> int:
         try:
             if not node.autostart():
                 return 0 if signals else FAILED
-            gc.freeze()  # or a full collection walks every imported module in mid-frame
             executor = SingleThreadedExecutor()
             executor.add_node(node)
             while not signals:

@@ -1,5 +1,6 @@
 """The lifecycle node: configuring loads the model, activating starts the two threads."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,7 @@ class SegmentNode(LifecycleNode):
         self._stop()
         self._outputs.close()
         self._perceiver = None
+        gc.collect()  # frees the model's memory now
 
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         """rclpy would swallow the exception without a word."""
@@ -97,6 +99,7 @@ class SegmentNode(LifecycleNode):
     def _start(self) -> None:
         assert self._perceiver is not None
         pairer, decoder, health = _make_pairer(read_settings(self)), self._decoder, self._health
+        gc.freeze()  # or a full collection walks every imported module in mid-frame
         worker = Worker(decoder, self._perceiver, self._outputs, health)
         self._threads = Intake(self, self._inputs, pairer, decoder, health, worker.offer), worker
 
@@ -104,6 +107,7 @@ class SegmentNode(LifecycleNode):
         for thread in self._threads or ():
             thread.stop()
         self._threads = None
+        gc.unfreeze()
 
     def _report(self) -> Report:
         if self._threads:
@@ -114,7 +118,7 @@ class SegmentNode(LifecycleNode):
             faults = [Fault(f"not active: {advice}", is_error=self._failure is not None)]
         if self._perceiver:
             segmenter, backend = self._perceiver.segmenter, self._perceiver.segmenter.backend
-            faults += [Fault(f"slow back end: {each}") for each in segmenter.warnings]
+            faults += [Fault(f"back end: {each}") for each in segmenter.warnings]
             calibrated = self._decoder.camera_info is not None
             values |= {
                 "model": segmenter.model.name,

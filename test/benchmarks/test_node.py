@@ -1,0 +1,33 @@
+"""That the benchmarks run and count. Their timings are not judged here."""
+
+import pytest
+from fixtures.rule_model import rule_model
+
+from inconseg_ros.recordings.scenes import drive
+
+pytest.importorskip("rclpy")
+
+from inconseg_ros.benchmarks.node import Setup, measure_node
+from inconseg_ros.benchmarks.soak import ROUNDS, soak
+
+RULE = {"model": str(rule_model()), "backend": "openvino"}
+
+
+def test_the_usual_node_answers():
+    setup = Setup(frames=5, usual=True, camera_on_profile=False, idle_seconds=0.1, **RULE)
+    run = measure_node(list(drive(1, (160, 96))), setup)
+    assert run.lost < run.frames
+    assert 0 < run.median_ms <= run.p99_ms
+
+
+def test_on_our_profile_a_best_effort_camera_gets_large_images_through():
+    setup = Setup(rate=5, frames=5, camera_reliable=False, idle_seconds=0.1, **RULE)
+    assert measure_node(list(drive(1, (1280, 720))), setup).lost < 3
+
+
+def test_the_node_lives_through_a_short_soak():
+    run = soak(list(drive(2, (160, 96))), 1000, RULE)
+    assert (run.frames, len(run.rounds), run.exit_status) == (1000, ROUNDS, 0)
+    assert run.rounds[-1].masks > 0
+    assert "internal error" not in run.drops
+    assert {"unknown encoding", "malformed image", "image too large"} & set(run.drops)
