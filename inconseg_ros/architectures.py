@@ -122,8 +122,8 @@ PUBLISHED_DETECTOR = DetectorShape(
 
 HEAD = DetectorShape(
     bins=3,
-    anchor_sizes=(12, 24, 48, 110),
-    anchor_aspects=(0.35, 1.4),  # potholes lie flat; wide frames are squeezed, so cars stand tall
+    anchor_sizes=(14, 36, 90),
+    anchor_aspects=(1,),
     regions=64,
     hard_examples=48,
     min_score=0.2,

@@ -8,7 +8,18 @@ import typer
 from inconseg_ros.errors import InconsegError
 
 # Each is a function of the same name, in a file of the same name.
-_COMMANDS = ("demo", "segment", "replay", "import_", "build", "quantize", "train", "eval", "bench")
+_COMMANDS = (
+    "demo",
+    "segment",
+    "replay",
+    "import_",
+    "build",
+    "quantize",
+    "train",
+    "eval",
+    "score_maps",
+    "bench",
+)
 _EXTRAS = {"rclpy": "ros", "onnxruntime": "dev", "psutil": "dev"} | dict.fromkeys(
     ("torch", "torchvision", "timm", "accelerate", "torchmetrics", "safetensors", "onnx"), "train"
 )
@@ -20,10 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in _COMMANDS:
-    try:
-        app.command(_name.rstrip("_"))(getattr(import_module(f"inconseg_ros.cli.{_name}"), _name))
-    except ModuleNotFoundError:  # TEMPORARY
-        pass
+    _function = getattr(import_module(f"inconseg_ros.cli.{_name}"), _name)
+    app.command(_name.rstrip("_").replace("_", "-"))(_function)
 
 
 def main() -> None:

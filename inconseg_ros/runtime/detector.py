@@ -44,11 +44,13 @@ class Detector:
 
     def __call__(self, rgb: Colour, depth: Depth | None = None) -> list[Detection]:
         """Takes what a `Segmenter` takes. Returns boxes in `rgb`'s pixels, best first."""
+        return self.on_features(self.features(rgb, depth), size_of(rgb))
+
+    def features(self, rgb: Colour, depth: Depth | None) -> dict[str, Array]:
+        """The inputs of the `detector` graph, among other arrays."""
         check_frame(rgb, depth)
         feeds = make_feeds(self.model.manifest.architecture.presentation, rgb, depth)
-        if self.model.manifest.segments:
-            feeds = self.backend.run(SEGMENTER, feeds)
-        return self.on_features(feeds, size_of(rgb))
+        return self.backend.run(SEGMENTER, feeds) if self.model.manifest.segments else feeds
 
     def on_features(self, feeds: Mapping[str, Array], size: Size) -> list[Detection]:
         outputs = self.backend.run(DETECTOR, feeds)

@@ -5,16 +5,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torchvision.ops import box_iou
+from torchvision.ops import box_iou, distance_box_iou_loss
 
 from inconseg_ros.network.rfcn.detector import Rfcn, Votes
-from inconseg_ros.network.rfcn.offsets import offsets_between
+from inconseg_ros.network.rfcn.offsets import centred, moved, offsets_between
 from inconseg_ros.network.rfcn.pooling import pool_bins
 from inconseg_ros.network.rfcn.proposals import Proposals
 
 FOREGROUND_IOU = 0.5
-_ANCHOR_IOU = (0.4, 0.6)  # background below the first, an object above the second
-_ANCHORS_PER_BOX = 4  # at least, so that small and flat boxes are learnt too
+_MIDDLE = 0.25  # of a box's width and height, either side of its centre
+_LEAST_MIDDLE = 8.0  # pixels, so that small and flat boxes have anchors too
+_SIZE_TOLERANCE = 0.3  # as a logarithm, beyond the mismatch of the best size of anchor
 
 
 class Truth(NamedTuple):
@@ -38,28 +39,44 @@ class Truth(NamedTuple):
 
 
 def proposal_losses(proposals: Proposals, truths: list[Truth]) -> dict[str, Tensor]:
+    """Every anchor near a box's middle learns to move to it, and to say how well it will fit.
+
+    Training sees few frames, and the usual two or three anchors a box would teach too little.
+    """
     anchors = proposals.anchors
     labelled = zip(*(_label_anchors(anchors, truth) for truth in truths), strict=True)
-    objects, counted, targets = (torch.stack(each) for each in labelled)
-    objectness = functional.binary_cross_entropy_with_logits(
-        proposals.objectness, objects.float(), counted.float(), reduction="sum"
+    weights, counted, targets = (torch.stack(each) for each in labelled)
+    objects = weights > 0
+    starts, targets, weights = (
+        anchors.expand_as(targets)[objects],
+        targets[objects],
+        weights[objects],
     )
-    wanted = offsets_between(anchors.expand_as(targets)[objects], targets[objects])
-    offsets = proposals.offsets.transpose(1, 2)[objects]
-    placement = functional.smooth_l1_loss(offsets, wanted, reduction="sum", beta=1 / 9)
-    count = objects.sum().clamp(min=_ANCHORS_PER_BOX * len(truths))
-    return {"objectness": objectness / count, "proposal": 2 * placement / count}
+    regions = moved(starts, proposals.offsets.transpose(1, 2)[objects])
+    misfit = distance_box_iou_loss(regions, targets)
+    fit = torch.zeros_like(proposals.objectness)
+    fit[objects] = (1 - misfit.detach()).clamp(min=0)
+    surprise = functional.binary_cross_entropy_with_logits(
+        proposals.objectness, fit, reduction="none"
+    )
+    # The quality focal loss of Li et al., which lets the easy background be.
+    objectness = surprise * (proposals.objectness.sigmoid() - fit).square() * counted
+    count = weights.sum().clamp(min=len(truths))
+    return {
+        "objectness": objectness.sum() / count,
+        "proposal": 3 * (weights * misfit).sum() / count,
+    }
 
 
 def _label_anchors(anchors: Tensor, truth: Truth) -> tuple[Tensor, Tensor, Tensor]:
-    """Which hold an object, which count at all, and the box that each should move to."""
-    overlaps = box_iou(anchors, truth.boxes)
-    # Anchors that enclose a box overlap it equally; the best centred of them wins.
-    apart = torch.cdist(*(each[:, :2] + each[:, 2:] for each in (anchors, truth.boxes)))
-    closest = (overlaps - 1e-3 * apart).topk(_ANCHORS_PER_BOX, 0).indices
-    best, boxes, _ = truth.match(overlaps.scatter_add(0, closest, torch.ones_like(overlaps)))
-    objects = best > _ANCHOR_IOU[1]
-    return objects, objects | ((best < _ANCHOR_IOU[0]) & ~truth.excuses(anchors)), boxes
+    """Each one's weight as an object (0 for background), whether it counts, and its box."""
+    (centres, sides), (middles, spans) = centred(anchors), centred(truth.boxes)
+    mismatch = (sides.prod(1)[:, None] / spans.prod(1)).log().abs() / 2
+    apart = (centres[:, None] - middles).abs() / (spans * _MIDDLE).clamp(min=_LEAST_MIDDLE)
+    suits = (apart.amax(2) <= 1) & (mismatch <= mismatch.amin(0) + _SIZE_TOLERANCE)
+    # A large box has more anchors, and counts for more, but not in proportion.
+    weights, boxes, _ = truth.match(suits / suits.sum(0).clamp(min=1).sqrt())
+    return weights, (weights > 0) | ~truth.excuses(anchors), boxes
 
 
 def region_losses(

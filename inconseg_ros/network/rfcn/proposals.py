@@ -9,7 +9,7 @@ from torch.nn import functional
 from inconseg_ros.architectures import DetectorShape
 from inconseg_ros.network.rfcn.offsets import moved
 
-_PRIOR = -6.0  # hardly any anchor holds an object
+_PRIOR = -4.0  # hardly any anchor holds an object
 _LAST_RESORT = 100.0  # taken from the objectness of an anchor that a neighbour beats
 
 

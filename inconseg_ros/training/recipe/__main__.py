@@ -6,9 +6,11 @@ import torch
 import typer
 from numpy.random import default_rng
 
-from inconseg_ros.training.recipe import completion, generation
+from inconseg_ros.training.recipe import boxing, completion, generation, queues
 from inconseg_ros.training.recipe.harvest import harvest
 from inconseg_ros.training.recipe.teacher import Teacher
+
+_QUEUES = 300
 
 
 def prepare(data: Path, out: Path, streets: int = 2500, montages: int = 2500) -> None:
@@ -22,6 +24,8 @@ def prepare(data: Path, out: Path, streets: int = 2500, montages: int = 2500) ->
         generation.write_street(assets, index, out / "streets")
     for index in range(montages):
         generation.write_montage(assets, photographs, index, out / "montages")
+    queues.write_queues(out / "queues", _QUEUES, queues.TRAINING_SEED)
+    boxing.label_boxes(out)
 
 
 if __name__ == "__main__":
