@@ -58,6 +58,8 @@ class Architecture(Network):
     depth_convolutions: PositiveInt = 3
     skip_kernel: PositiveInt = 3
     channel_gates: bool = True
+    # The paper passes even the logits through BN and ReLU, from which rare classes learn slowly.
+    rectified_logits: bool = True
 
     @property
     def logit_stride(self) -> int:
@@ -103,6 +105,7 @@ FAST = Architecture(
     depth_convolutions=1,
     skip_kernel=1,
     channel_gates=False,
+    rectified_logits=False,
 )
 
 RFCN = Backbone(

@@ -1,6 +1,8 @@
 """InconSeg (Feng et al., RA-L 2023): two streams, fused in the decoder."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from torch import Tensor, nn
@@ -40,10 +42,9 @@ class Stream(nn.Module):
             nn.Identity() if source == width else nn.Conv2d(source, width, kernel, 1, kernel // 2)
             for source, width in zip(channels, widths, strict=True)
         )
-        self.stages = nn.ModuleList(
-            DecoderStage(width, out, convolutions, architecture.channel_gates)
-            for width, out in zip(widths, [*widths[1:], classes], strict=True)
-        )
+        stage = partial(DecoderStage, convolutions=convolutions, gated=architecture.channel_gates)
+        self.stages = nn.ModuleList(stage(*pair, rectified=True) for pair in pairwise(widths))
+        self.stages.append(stage(widths[-1], classes, rectified=architecture.rectified_logits))
 
     def decode(self, stage: int, features: Tensor | None, pyramid: list[Tensor]) -> Tensor:
         features = self.stages[stage](self.skips[0](pyramid[0]) if features is None else features)

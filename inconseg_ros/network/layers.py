@@ -28,14 +28,19 @@ class ChannelGate(nn.Module):
 class DecoderStage(nn.Module):
     """Halves the channels, then doubles the resolution."""
 
-    def __init__(self, channels: int, out_channels: int, convolutions: int, gated: bool) -> None:
+    def __init__(
+        self, channels: int, out_channels: int, convolutions: int, gated: bool, rectified: bool
+    ) -> None:
         super().__init__()
         half = channels // 2
         sources = [channels] + [half] * (convolutions - 1)
         self.body = nn.Sequential(*(normalised(nn.Conv2d(c, half, 3, padding=1)) for c in sources))
         self.shortcut = normalised(nn.Conv2d(channels, half, 1))
         self.gate = ChannelGate(half) if gated else nn.Identity()
-        self.up = normalised(nn.ConvTranspose2d(half, out_channels, 2, stride=2, bias=False))
+        up = nn.ConvTranspose2d(half, out_channels, 2, stride=2, bias=not rectified)
+        # Its four taps start alike, or masks come out as a chequerboard.
+        up.weight.data[:] = up.weight.data[..., :1, :1].clone()
+        self.up = normalised(up) if rectified else up
 
     def forward(self, features: Tensor) -> Tensor:
         return self.up(self.gate(self.body(features) + self.shortcut(features)))
@@ -62,6 +67,7 @@ class ResidualGuidedFusion(nn.Module):
         self.refine = nn.Conv2d(classes, classes, 3, padding=1)
         self.expand = project(classes, channels)
         self.merge = nn.Conv2d(3 * channels, channels, 1)
+        nn.init.dirac_(self.merge.weight)  # at first, colour passes through unchanged
 
     def forward(self, colour: Tensor, depth: Tensor) -> tuple[Tensor, Guidance]:
         difference = self.compare(depth - colour)

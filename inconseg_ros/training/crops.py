@@ -35,9 +35,10 @@ class Crop:
 def choose_crop(label: Mask, crop_size: Size, input_size: Size, rng: Generator) -> Crop:
     """Half the time it holds an obstacle, of a class drawn evenly from those in the frame."""
     frame = np.array(size_of(label))
-    zoom = np.exp(rng.uniform(-0.25, 0.5))
-    # Frames are stretched to the input's shape, so wide cameras make everything narrow.
-    stretch = np.exp(rng.uniform(-0.15, 0.7))
+    zoom = np.exp(rng.uniform(-0.3, 0.35))
+    # Frames are stretched to the input's shape: as this one will be, or as a wider camera's.
+    own = max(0.7, frame[0] / frame[1] * input_size[1] / input_size[0])
+    stretch = own * np.exp(rng.normal(0, 0.1)) if rng.random() < 0.5 else rng.uniform(1, 2)
     scale = np.sqrt(frame.prod() / np.prod(input_size)) / zoom
     span = np.array(crop_size) * scale * (stretch**0.5, stretch**-0.5)
     span = np.maximum(1, span * min(1, *(frame / span))).astype(int)

@@ -15,6 +15,7 @@ from inconseg_ros.training.crops import Crop, choose_crop
 from inconseg_ros.training.depth_faults import spoil
 from inconseg_ros.training.photometry import degrade, recolour
 
+_AS_TAKEN = 0.2
 _WITHOUT_DEPTH = 0.25  # so that the model never comes to need it
 
 
@@ -44,8 +45,9 @@ class Samples(Dataset):
     def _view(
         self, example: Example, colour: Colour, crop: Crop, rng: Generator
     ) -> dict[str, Array]:
+        seen = crop.cut(colour, self.crop_size, blend=True)
         return {
-            "colour": degrade(recolour(crop.cut(colour, self.crop_size, blend=True), rng), rng),
+            "colour": seen if rng.random() < _AS_TAKEN else degrade(recolour(seen, rng), rng),
             "depth": self._depth(example, size_of(colour), crop, rng)[None],
         }
 
