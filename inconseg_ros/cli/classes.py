@@ -46,3 +46,12 @@ def parse_classes(
     if labels and not (2 <= len(labels) <= IGNORE and labels[0].role == "background"):
         raise InconsegError("--class must name every class, starting with a background one")
     return tuple(labels), colours
+
+
+def label_colours(texts: Sequence[str], own: tuple[Label, ...]) -> dict[tuple[int, int, int], int]:
+    """The class id of each colour, for a model whose classes are settled."""
+    labels, colours = parse_classes(texts)
+    if labels and labels != own:
+        names = " ".join(f"{label.name}:{label.role}" for label in own)
+        raise InconsegError(f"--class must name the model's own classes: {names}")
+    return colours

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from inconseg_ros.cli.classes import ClassesOption, parse_classes
+from inconseg_ros.cli.classes import ClassesOption, label_colours
 from inconseg_ros.cli.options import (
     BackendChoice,
     BackendOption,
@@ -53,11 +53,8 @@ def eval(
     if worst and worst.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InconsegError(f"--worst {worst} must end in .jpg or .png")
     examples = open_dataset(data, "test")
-    labels, colours = parse_classes(classes or [])
     manifest = Model.open(model).manifest
-    if labels and labels != manifest.labels:
-        own = " ".join(f"{label.name}:{label.role}" for label in manifest.labels)
-        raise InconsegError(f"--class must name the model's own classes: {own}")
+    colours = label_colours(classes or [], manifest.labels)
     show = _print_json if as_json else _print_tables
     if not manifest.segments:
         if worst:

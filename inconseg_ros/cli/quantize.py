@@ -10,10 +10,9 @@ from rich.console import Console
 from rich.markup import escape
 from rich.table import Table
 
-from inconseg_ros.cli.classes import ClassesOption, parse_classes
+from inconseg_ros.cli.classes import ClassesOption, label_colours
 from inconseg_ros.cli.options import ModelOption, OverwriteOption
 from inconseg_ros.cli.progress import progress
-from inconseg_ros.errors import InconsegError
 
 if TYPE_CHECKING:
     from inconseg_ros.runtime.model import Model
@@ -47,10 +46,7 @@ def quantize(
 
     source = Model.open(model)
     mask_architecture(source)
-    labels, colours = parse_classes(classes or [])
-    if labels and labels != source.manifest.labels:
-        own = " ".join(f"{label.name}:{label.role}" for label in source.manifest.labels)
-        raise InconsegError(f"--class must name the model's own classes: {own}")
+    colours = label_colours(classes or [], source.manifest.labels)
     check_destination(out, overwrite)
     given = [open_dataset(folder, "train") for folder in data or ()]
     judged = [open_dataset(folder, "test") for folder in val or ()] or given
