@@ -45,15 +45,14 @@ def paper(bench: Bench) -> Iterator[Line]:
     save_model(_untrained(), manifest, folder)
     write_example(bench.scratch / "calibration", "frame", view.colour, depth=view.depth)
     calibration = open_dataset(bench.scratch / "calibration")
-    quantise(Model.open(folder), calibration, [], folder, True, lambda items, *_: items)
+    quantise(Model.open(folder), calibration, [], folder, overwrite=True)
     backend, _ = open_backend(Model.open(folder), bench.backend, "fp32")
     feeds = make_feeds(PAPER.presentation, view.colour, view.depth)
     yield _eager(bench)
     for precision in backend.supported:
-        # Compiled without the reference check, which weights that are all near-ties would fail.
-        run = backend.compile(SEGMENTER, precision)
+        backend.prepare(precision)
         name = f"paper on {backend.name}, {precision}"
-        line = timed(name, lambda _, run=run: run(feeds), _few(bench))  # type: ignore[misc]
+        line = timed(name, lambda _: backend.run(SEGMENTER, feeds), _few(bench))
         yield line.faster_than(_eager(bench))
 
 
@@ -71,6 +70,8 @@ def _untrained() -> InconSeg:
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d) and not layer.weight.any():
             nn.init.constant_(layer.weight, 0.1)
+    # One class wins everywhere, or rounding would flip near-ties and fail the reference check.
+    network.state_dict()["fusions.2.merge.bias"][0] = 20
     return network
 
 
