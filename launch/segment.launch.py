@@ -75,7 +75,7 @@ def processes(context: LaunchContext) -> list[Action]:
             namespace=namespace,
             parameters=parameters(given) + clock,
             remappings=list(topics.items()),
-            on_exit=stop_on_failure,
+            on_exit=stop_on_failure if given["bag"] else None,  # or the bag would go on waiting
             **shared,
         )
     ]

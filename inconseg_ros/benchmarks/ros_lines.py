@@ -28,7 +28,10 @@ def node(bench: Bench) -> Iterator[Line]:
     for name, run in runs.items():
         line = Line(name, run.median_ms, p99=run.p99_ms)
         yield line if run is usual else line.faster_than(Line("the usual node", usual.median_ms))
-        yield Line("- masks a second", run.mask_hz, "Hz")
+        if run is not usual:
+            yield Line("- 99th percentile", run.p99_ms).faster_than(Line("its 99th", usual.p99_ms))
+        sent = Line("the frames sent", run.camera_hz, "Hz")
+        yield Line("- masks a second", run.mask_hz, "Hz").share_of(sent)
         yield Line(f"- frames lost, of {run.frames}", run.lost, "")
     baseline = Line("Segmenter alone, processor time", alone.cpu_ms)
     yield baseline

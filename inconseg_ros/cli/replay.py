@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,7 +52,7 @@ def replay(
         raise InconsegError("a topic or a namespace is chosen only for --as-inputs: add it")
     keep_freed_memory()
     os.environ.update(profile_variables(data_folder("config")))
-    with Bag(path) as bag, Client(namespace) as client:
+    with suppress(KeyboardInterrupt), Bag(path) as bag, Client(namespace) as client:
         names = {name: name for name in bag.topics}
         if as_inputs:
             names = input_names(bag, find_topics(bag, asked))
@@ -66,4 +67,4 @@ def replay(
             if not loop:
                 break
         client.flush()
-    typer.echo(f"Published {played} messages")
+        typer.echo(f"Published {played} messages")

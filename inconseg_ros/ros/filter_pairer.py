@@ -45,8 +45,7 @@ class FilterPairer:
 
     def add_colour(self, message: Message, now: float) -> list[Pair]:
         if stamp_of(message) < self._colour_stamp:
-            for queue in self._filter.queues:  # it would keep the future, and drop the present
-                queue.clear()
+            self._filter.queues[0].clear()  # it would keep the future, and drop the present
         self._colour_stamp = stamp_of(message)
         self._unpaired_since = min(self._unpaired_since, now)
         self._unpaired.append(_stamped(message))
@@ -58,6 +57,8 @@ class FilterPairer:
             self._last_disparity = now
         elif now - self._last_disparity < SILENCE:
             return []
+        if stamp_of(message) < self._depth_stamp:
+            self._filter.queues[1].clear()
         self._depth_stamp, self._last_depth = stamp_of(message), now
         self._depth.signalMessage(_stamped(message))
         return self.poll(now)

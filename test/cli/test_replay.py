@@ -50,7 +50,7 @@ def test_a_looped_bag_feeds_the_node_under_its_own_names_until_interrupted(tmp_p
             rig.wait(lambda: len(masks) > 6)
             replay.send_signal(signal.SIGINT)
             assert "Traceback" not in replay.communicate(timeout=PATIENCE)[1]
-    assert len(masks) > 6
+    assert (replay.returncode, len(masks) > 6) == (0, True)
     assert_array_equal(pixels(masks[-1]), rule_mask())
 
 
