@@ -129,7 +129,7 @@ HEAD = DetectorShape(
     anchor_aspects=(1,),
     regions=64,
     hard_examples=48,
-    min_score=0.2,
+    min_score=0.35,
 )
 
 ARCHITECTURES: dict[str, Architecture | Backbone] = {

@@ -8,12 +8,13 @@ from torch.nn import functional
 
 from inconseg_ros.network.inconseg import InconSeg, Outputs
 
-SHARED_OUTPUTS = ("encoded", "decoded", "logits")
+SHARED_OUTPUTS = ("encoded16", "encoded8", "decoded8", "logits")
 
 
 def shared_features(outputs: Outputs) -> tuple[Tensor, ...]:
-    """What a detector head reads: maps at strides 16 and 8, and the logits."""
-    return outputs.encoded[1].float(), outputs.decoded[1].float(), outputs.logits.float()
+    """What a detector head reads: the colour stream's maps at strides 16 and 8, and its logits."""
+    maps = (*outputs.encoded[1:3], outputs.decoded[1], outputs.logits)
+    return tuple(each.float() for each in maps)
 
 
 class Deployed(nn.Module):

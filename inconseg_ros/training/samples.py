@@ -40,7 +40,7 @@ class Samples(Dataset):
 
     def _draw(self, rng: Generator) -> Example:
         examples = self.sets[rng.choice(len(self.sets), p=np.divide(self.shares, sum(self.shares)))]
-        return examples[rng.integers(len(examples))]
+        return examples[int(rng.integers(len(examples)))]
 
     def _view(
         self, example: Example, colour: Colour, crop: Crop, rng: Generator

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import numpy as np
+import torch
 
 from inconseg_ros.network.deployed import Deployed
 from inconseg_ros.network.export import export_graph
@@ -41,5 +41,5 @@ def save_model(
 
 
 def _compressible(feed: Array) -> Array:
-    """Rounded to half precision, which halves the reference file."""
-    return feed.astype(np.float16).astype(feed.dtype)
+    """Cut to bf16's eight bits, which halves the reference file."""
+    return torch.from_numpy(feed).bfloat16().float().numpy().astype(feed.dtype)

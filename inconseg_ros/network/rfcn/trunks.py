@@ -50,8 +50,8 @@ class DilatedResNet(Trunk):
 class SharedTrunk(Trunk):
     """A few layers on what the segmenter has worked out already.
 
-    The colour encoder tells one object from the next, the decoder adds what depth showed, and the
-    mask places edges to a pixel or two.
+    The colour encoder tells one object from the next and still holds the faint potholes, the
+    decoder adds what depth showed, and the mask places edges to a pixel or two.
     """
 
     input_names = SHARED_OUTPUTS
@@ -61,23 +61,26 @@ class SharedTrunk(Trunk):
 
     def __init__(self, network: InconSeg, labels: Sequence[Label]) -> None:
         super().__init__()
-        widths, width = network.architecture.widths, self.channels[0]
+        encoded, decoded = network.colour.encoder_channels, network.architecture.widths
+        width = self.channels[0]
         # By role, so that the trunk outlives a change of classes.
         roles = [[label.role == role for label in labels] for role in ("positive", "negative")]
         self.register_buffer("roles", torch.tensor(roles).float()[..., None, None], False)
         cell = self.stride // network.architecture.logit_stride
         self.from_mask = _layer(2, 16, cell, stride=cell)
-        self.from_encoder = _layer(network.colour.encoder_channels[1], width, 1)
-        self.fine = _layer(widths[2] + 16, width, 1)
+        self.from_encoder = _layer(encoded[1], width, 1)
+        self.fine = _layer(encoded[2] + decoded[2] + 16, width, 1)
         self.down = _layer(width, width, 3, stride=2)
         self.context = nn.ModuleList(_layer(width, width, 3, dilation=d) for d in (1, 2, 4))
         self.up = normalised(nn.ConvTranspose2d(width, width, 2, stride=2, bias=False))
         self.blend = _layer(width, width, 3)
 
-    def forward(self, encoded: Tensor, decoded: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, encoded16: Tensor, encoded8: Tensor, decoded8: Tensor, logits: Tensor
+    ) -> tuple[Tensor, Tensor]:
         belief = functional.conv2d(logits.softmax(1), self.roles)
-        fine = self.fine(torch.cat([decoded, self.from_mask(belief)], 1))
-        coarse = self.from_encoder(encoded) + self.down(fine)
+        fine = self.fine(torch.cat([encoded8, decoded8, self.from_mask(belief)], 1))
+        coarse = self.from_encoder(encoded16) + self.down(fine)
         for layer in self.context:
             coarse = coarse + layer(coarse)
         features = self.blend(fine + self.up(coarse))

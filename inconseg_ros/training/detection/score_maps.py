@@ -59,7 +59,7 @@ def draw_score_maps(colour: Colour, box: Box, found: ScoreMaps) -> Colour:
     for row, column in np.ndindex(bins, bins):
         cv2.rectangle(photograph, *_bin(side, bins, row, column), _GREEN)
     votes = cv2.resize(_heat(found.pooled), (side, side), interpolation=cv2.INTER_NEAREST)
-    votes[:36] //= 3
+    votes[:36] = votes[:36] // 3
     cv2.putText(votes, f"vote {found.score:.2f}", (8, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.8, _WHITE, 2)
     return np.hstack([photograph, panels, votes])
 

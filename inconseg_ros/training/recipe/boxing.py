@@ -33,7 +33,7 @@ def label_boxes(completed: Path) -> None:
 def _find(teacher: DetrForObjectDetection, colour: Colour) -> list[Detection]:
     pixels = torch.from_numpy(cv2.resize(colour, _SIZE))[None]
     answer = teacher(Presenter(FAST.presentation).colour(pixels))
-    wanted = [teacher.config.label2id[name] for name in sorted(_OBSTACLES)]
+    wanted = [int(n) for n, name in (teacher.config.id2label or {}).items() if name in _OBSTACLES]
     scores = answer.logits[0].softmax(1)[:, wanted].sum(1)
     centres, sides = answer.pred_boxes[0].split(2, 1)
     corners = torch.cat([centres - sides / 2, centres + sides / 2], 1).clamp(0, 1)
