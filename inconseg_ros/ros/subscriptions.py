@@ -18,7 +18,7 @@ from inconseg_ros.sensing.messages import NANOSECONDS, Message
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
 except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks  # type: ignore[no-redef]
+    from rclpy.qos_event import SubscriptionEventCallbacks
 
 
 class _HiddenFromExecutor(ReentrantCallbackGroup):

@@ -7,6 +7,8 @@ from fixtures.rig import OK, pixels, running
 from fixtures.rule_model import rule_mask
 from numpy.testing import assert_allclose, assert_array_equal
 
+from inconseg_ros.recordings.bag_messages import image_message
+
 
 @pytest.fixture(scope="module")
 def stereo():
@@ -44,6 +46,13 @@ def test_a_wrongly_scaled_baseline_is_named_and_its_override_mends_it(stereo):
 def test_other_colour_encodings(stereo, encoding):
     mask = stereo.mask_of(lambda s: (PLAIN.depth(s), colour_image(encoding, s)))
     assert_array_equal(mask, rule_mask())
+
+
+def test_bayer_goes_through_cv_bridge(stereo):
+    pytest.importorskip("cv_bridge")
+    red = np.tile(np.uint8([[255, 0], [0, 0]]), (48, 80))
+    mask = stereo.mask_of(lambda s: (PLAIN.depth(s), image_message(red, "bayer_rggb8", s)))
+    assert (mask == 1).all()
 
 
 def test_jpeg_gives_nearly_the_same_mask(stereo):
