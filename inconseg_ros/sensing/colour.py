@@ -73,9 +73,11 @@ def _cv_bridge() -> Any:
     try:
         from cv_bridge import CvBridge
 
-        return CvBridge()
+        bridge = CvBridge()
+        bridge.encoding_to_cvtype2("rgb8")  # its compiled half is imported only on first use
     except (ImportError, AttributeError, SystemError):  # the last two: built for another NumPy
         return None
+    return bridge
 
 
 def _unknown(encoding: str, reason: str) -> InputFault:
