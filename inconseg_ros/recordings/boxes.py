@@ -45,7 +45,9 @@ def _read_voc(path: Path, names: list[str]) -> list[Detection]:
         )
         difficult = entry.findtext("difficult", "0").strip() == "1"
         # VOC counts pixels from one, and includes the last.
-        boxes.append(Detection((x0 - 1, y0 - 1, x1, y1), IGNORE if difficult else names.index(name)))
+        boxes.append(
+            Detection((x0 - 1, y0 - 1, x1, y1), IGNORE if difficult else names.index(name))
+        )
     return boxes
 
 

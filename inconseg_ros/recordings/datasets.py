@@ -80,14 +80,18 @@ def open_dataset(folder: Path, split: str | None = None) -> list[Example]:
     """The frames in order of name: those listed in `SPLIT.txt` where it exists, or else all."""
     layout = next((each for each in _LAYOUTS if (folder / each["colour"][0]).is_dir()), None)
     if layout is None:
-        raise InconsegError(f"{folder} is no data set: it needs a folder rgb/, left/ or JPEGImages/")
+        raise InconsegError(
+            f"{folder} is no data set: it needs a folder rgb/, left/ or JPEGImages/"
+        )
     found = {
         part: _files_by_name(folder / place, prefix, _SUFFIXES.get(part, _PICTURES))
         for part, (place, prefix) in layout.items()
     }
     names = _listed(folder, split, found["colour"]) if split else sorted(found["colour"])
     if not names:
-        raise InconsegError(f"{folder / layout['colour'][0]} holds no frames: add PNG or JPEG files")
+        raise InconsegError(
+            f"{folder / layout['colour'][0]} holds no frames: add PNG or JPEG files"
+        )
     return [
         Example(name, {part: files[name] for part, files in found.items() if name in files})
         for name in names

@@ -1,6 +1,7 @@
 """InconSeg as a task for the training loop."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
@@ -30,8 +31,8 @@ class Segmentation(Task):
 
     def freeze_stem(self) -> None:
         """Keeps the colour encoder's layers down to stride 4, the costliest and most general."""
-        encoder = self.network.colour.encoder
-        features = encoder.feature_info.info  # type: ignore[union-attr]
+        encoder: Any = self.network.colour.encoder
+        features = encoder.feature_info.info
         last = next(level["module"] for level in features if level["reduction"] == 4)
         end = list(encoder.get_submodule(last).modules())[-1]
         for module in encoder.modules():

@@ -123,7 +123,7 @@ def mark(rng: Generator, x: float, z: float, road: Texture) -> Decal:
     """Something flat that is no obstacle: a repair, a manhole, a stain, stripes or a shadow."""
     width, tone = rng.uniform(0.5, 2.5), road.pixels.mean((0, 1))
     pixels = textures.mottled(rng, tone * rng.uniform(0.55, 1.3), 0.05)
-    alpha = np.pad(np.full((62, 62), 255, np.uint8), 1)
+    alpha: Array = np.pad(np.full((62, 62), 255, np.uint8), 1)
     kind = rng.integers(5)
     if kind == 1:
         pixels, alpha = textures.panelled(rng, 1, 0.1).pixels // 2, blob(rng, 0)
@@ -141,7 +141,7 @@ def mark(rng: Generator, x: float, z: float, road: Texture) -> Decal:
 
 def dappled_light(rng: Generator) -> Texture:
     """Sun, and the bluish shadows of trees and buildings."""
-    field = noise(rng, (256, 256), rng.integers(2, 7), rng.uniform(0.3, 0.85))
+    field = noise(rng, (256, 256), int(rng.integers(2, 7)), rng.uniform(0.3, 0.85))
     sun = ((field - rng.uniform(-1.2, 0.6)) * rng.uniform(2, 12)).clip(0, 1)[..., None]
     shadow = rng.uniform(25, 90) * np.array([0.9, 1, rng.uniform(1, 1.3)])
     return Texture((shadow + sun * (rng.uniform(128, 240) - shadow)).astype(np.uint8), 25)

@@ -31,7 +31,8 @@ def match(left: Colour, true_disparity: Array, rng: Generator, block: int = 5) -
 
 
 def _right_view(left: Array, disparity: Array) -> Array:
-    rows, columns = np.indices(left.shape, np.float32)
+    grid: Array = np.indices(left.shape, np.float32)
+    rows, columns = grid
     shifted = np.zeros_like(disparity)
     # Written from left to right, the nearer of two surfaces lands last.
     target = np.rint(columns - disparity).astype(np.intp).clip(0)

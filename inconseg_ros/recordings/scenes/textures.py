@@ -40,7 +40,7 @@ def _mirrored(place: Array, last: int) -> Array:
 
 def noise(rng: Generator, size: Size, cells: int = 4, roughness: float = 0.6) -> Array:
     """Fractal noise of zero mean and unit deviation, `cells` blobs wide at its coarsest."""
-    field = rng.standard_normal((cells, cells), np.float32)
+    field: Array = rng.standard_normal((cells, cells), np.float32)
     strength = 1.0
     while 2 * len(field) <= max(size):
         strength *= roughness

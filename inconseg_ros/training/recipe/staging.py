@@ -38,7 +38,7 @@ class Stage:
         return Scene(self.solids, self.potholes, self.decals, replace(ground, light=light), sky)
 
     def pick(self, items: Sequence[Item]) -> Item:
-        return items[self.rng.integers(len(items))]
+        return items[int(self.rng.integers(len(items)))]
 
     def spot(self, near: float, far: float, spread: float = 1.0) -> tuple[float, float]:
         lens = self.view.intrinsics
