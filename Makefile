@@ -20,6 +20,7 @@ bench: .venv/.everything
 	$(BIN)/inconseg bench
 
 model: .venv/.everything
+	$(BIN)/pip install --quiet --editable '.[recipe]'
 	PATH="$(CURDIR)/$(BIN):$$PATH" models/recipe.sh "$(DATA)" build/recipe
 
 $(BIN)/pip:

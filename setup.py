@@ -73,6 +73,7 @@ setup(
         "train": TRAIN,
         "tensorrt": ["tensorrt>=10.3", "torch>=2.4", "onnx"],
         "dev": DEV,
+        "recipe": ["transformers"],
         "test": ["pytest"],
     },
     entry_points={

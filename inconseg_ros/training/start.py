@@ -43,6 +43,9 @@ def from_model(model: Model, labels: Sequence[Label]) -> InconSeg:
             if length != wider[key].shape[axis]:
                 starts = range(0, length, len(known))
                 picks = [start + source for start in starts for source in sources]
-                weights[key] = weights[key].movedim(axis, 0)[picks].movedim(0, axis)
+                picked = weights[key].movedim(axis, -1)[..., picks]
+                if axis == 1 and key.startswith("fusions."):  # inputs: copies share one's weight
+                    picked = picked / picked.new_tensor([picks.count(pick) for pick in picks])
+                weights[key] = picked.movedim(-1, axis)
     network.load_state_dict(weights)
     return network

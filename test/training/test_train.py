@@ -44,7 +44,7 @@ def losses(run):
 
 def test_fine_tuning_to_the_users_classes_starts_from_what_the_model_knows(data, tmp_path):
     classes = ("road:background", "car:positive", "hole:negative", "drain:negative")
-    named = [f"--class={each}" for each in classes]
+    named = [*(f"--class={each}" for each in classes), "--detector-steps=0"]
     out = tmp_path / "mine"
     done = inconseg(
         "train", data, "--out", out, "--steps=1", "--learning-rate=1e-6", *SMALL, *named

@@ -45,7 +45,7 @@ def noise(rng: Generator, size: Size, cells: int = 4, roughness: float = 0.6) ->
     while 2 * len(field) <= max(size):
         strength *= roughness
         field = cv2.pyrUp(field)
-        field += strength * rng.standard_normal(field.shape, np.float32)
+        field = field + strength * rng.standard_normal(field.shape, np.float32)
     field = cv2.resize(field, size)
     return (field - field.mean()) / (field.std() + 1e-6)
 
