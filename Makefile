@@ -11,7 +11,7 @@ test: .venv/.everything
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-gpu: .venv/.everything
 	$(BIN)/pytest -m gpu

@@ -27,6 +27,7 @@ ROS = [
 ]
 DEV = [
     "pytest",
+    "pytest-xdist",
     "hypothesis",
     "ruff",
     "mypy",

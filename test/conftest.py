@@ -1,0 +1,5 @@
+import os
+
+# Tests run side by side and start processes of their own. With more threads than free cores,
+# PyTorch's spin against each other and run twenty times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
