@@ -7,6 +7,9 @@ from torch.nn import functional
 from inconseg_ros.network.inconseg import Outputs
 from inconseg_ros.sensing.labels import IGNORE
 
+_MISS = 0.6  # the weight of a missed pixel; a false alarm has the rest
+_LEAST_PIXELS = 20
+
 
 def enlarge(logits: Tensor, shape: tuple[int, ...]) -> Tensor:
     if logits.shape[2:] == shape:
@@ -39,14 +42,19 @@ def eight_losses(outputs: Outputs, labels: Tensor) -> dict[str, Tensor]:
 
 
 def overlap_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """One minus the soft Dice score of each obstacle class, pooled over the batch.
+    """One minus the soft Tversky score of each obstacle class, over the batch and in each image.
 
-    Potholes cover under 1% of the pixels, so cross-entropy alone learns them slowly.
+    Potholes cover under 1% of the pixels, so cross-entropy alone learns them slowly. Over the
+    batch alone, one near car would drown every small object.
     """
     belief = enlarge(logits.float(), labels.shape[1:]).softmax(1)[:, 1:]
     belief = belief * (labels != IGNORE)[:, None]
     classes = torch.arange(1, logits.shape[1], device=labels.device)
     truth = labels[:, None] == classes[:, None, None]
-    shared, total = ((each).sum((0, 2, 3)) for each in (belief * truth, belief + truth))
-    smoothing = labels.numel() / 1000
-    return (1 - (2 * shared + smoothing) / (total + smoothing)).mean()
+    right, said, true = (each.sum((2, 3)) for each in (belief * truth, belief, truth))
+    total = _MISS * true + (1 - _MISS) * said
+    smoothing = labels.numel() / 2000
+    pooled = 1 - (right.sum(0) + smoothing) / (total.sum(0) + smoothing)
+    present = true >= _LEAST_PIXELS
+    alone = (1 - right / total.clamp(min=1)) * present
+    return pooled.mean() + alone.sum() / present.sum().clamp(min=1) / 2

@@ -10,7 +10,7 @@ from inconseg_ros.training.recipe import boxing, completion, generation, queues
 from inconseg_ros.training.recipe.harvest import harvest
 from inconseg_ros.training.recipe.teacher import Teacher
 
-_QUEUES = 300
+_QUEUES, _CLUTTERED = 300, 500
 
 
 def prepare(data: Path, out: Path, streets: int = 2500, montages: int = 2500) -> None:
@@ -22,6 +22,8 @@ def prepare(data: Path, out: Path, streets: int = 2500, montages: int = 2500) ->
     assets, photographs = harvest(data, out, default_rng(0)), generation.photographs(data, out)
     for index in range(streets):
         generation.write_street(assets, index, out / "streets")
+    for index in range(_CLUTTERED):
+        generation.write_street(assets, index, out / "clutter", cluttered=True)
     for index in range(montages):
         generation.write_montage(assets, photographs, index, out / "montages")
     queues.write_queues(out / "queues", _QUEUES, queues.TRAINING_SEED)

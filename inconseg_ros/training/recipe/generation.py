@@ -1,4 +1,4 @@
-"""Writes the two generated sets: whole streets, and photographs with things added."""
+"""Writes the generated sets: whole streets, and photographs with things added."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -33,13 +33,13 @@ def _lens(size: tuple[int, int], focal_length: float) -> Intrinsics:
     return Intrinsics(focal_length, focal_length, size[0] / 2, size[1] / 2, size)
 
 
-def write_street(assets: Assets, index: int, folder: Path) -> None:
-    rng = default_rng([1, index])
+def write_street(assets: Assets, index: int, folder: Path, cluttered: bool = False) -> None:
+    rng = default_rng([5 if cluttered else 1, index])
     lens = _lens(_SIZE, _SIZE[0] * rng.uniform(0.45, 1.0))
     height = rng.uniform(0.3, 2) if rng.random() < 0.6 else rng.uniform(1.2, 1.8)
     pitch = min(abs(rng.normal(0.05, 0.17)), 0.55) - 0.03
     view = Viewpoint(lens, height, pitch, rng.normal(0, 0.025))
-    seen = render(street(assets, view, rng), view)
+    seen = render(street(assets, view, rng, cluttered), view)
     write_example(
         folder, f"{index:05}", seen.colour, seen.mask, _sensed(seen, rng), None, _boxes(seen)
     )

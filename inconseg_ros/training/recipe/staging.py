@@ -87,10 +87,16 @@ class Stage:
             [(8 + tone * paint + gloss).clip(0, 255).astype(np.uint8), picture[..., 3]]
         )
 
-    def _add_loose_object(self) -> None:
+    def add_clutter(self) -> None:
+        """A few things that are small in the image."""
+        for _ in range(self.rng.integers(1, 4)):
+            self._add_loose_object(reach=(8, 26), spread=0.35)
+
+    def _add_loose_object(self, reach: tuple[int, int] = (3, 22), spread: float = 0.7) -> None:
+        """`reach` is in multiples of the object's size."""
         rng = self.rng
         size = rng.uniform(0.15, 0.8)
-        x, z = self.spot(3 * size, 22 * size, spread=0.7)
+        x, z = self.spot(reach[0] * size, reach[1] * size, spread)
         kind = rng.random()
         if kind < 0.25:
             self._stand(self.pick(self.assets.loose), x, z, size, size / 2)
@@ -180,8 +186,8 @@ class Stage:
         return Texture(recolour(self.pick(self.assets.greenery), self.rng), self.rng.uniform(2, 5))
 
 
-def street(assets: Assets, view: Viewpoint, rng: Generator) -> Scene:
-    indoors, kind = rng.random() < 0.12, rng.random()
+def street(assets: Assets, view: Viewpoint, rng: Generator, cluttered: bool) -> Scene:
+    indoors, kind = rng.random() < (0.5 if cluttered else 0.12), rng.random()
     if indoors:
         road = textures.smooth(rng, 0.3) if kind < 0.5 else textures.panelled(rng, 3, 0.3)
     elif kind < 0.6:
@@ -194,7 +200,10 @@ def street(assets: Assets, view: Viewpoint, rng: Generator) -> Scene:
     reach = (0.8, 4) if indoors else (1.5, 8)
     edges = -rng.uniform(*reach), rng.uniform(*reach)
     stage.add_structure(edges, indoors)
-    stage.add_traffic(0 if indoors else 1.6, 2.2 if indoors else 1.3)
+    if cluttered:
+        stage.add_clutter()
+    else:
+        stage.add_traffic(0 if indoors else 1.6, 2.2 if indoors else 1.3)
     stage.add_road_damage(0.2 if indoors else 1.5, 1.5)
     paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
     lines = [
