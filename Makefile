@@ -21,7 +21,7 @@ bench: .venv/.everything
 
 model: .venv/.everything
 	$(BIN)/pip install --quiet --editable '.[recipe]'
-	PATH="$(CURDIR)/$(BIN):$$PATH" models/recipe.sh "$(DATA)" build/recipe
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/train_default_model.sh "$(DATA)" build/recipe
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
