@@ -27,7 +27,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.demo: setup.py | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[ros]'
+	$(BIN)/pip install --editable '.[ros]'
 	touch $@
 
 .venv/.everything: setup.py | $(BIN)/pip

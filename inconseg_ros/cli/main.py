@@ -41,7 +41,10 @@ def main() -> None:
     except ModuleNotFoundError as error:
         if (extra := _EXTRAS.get(error.name or "")) is None:
             raise
-        _fail(f"this needs {error.name}: run `pip install '.[{extra}]'` in the clone")
+        fix = f"install the extra, as in `pip install '.[{extra}]'` in a clone"
+        if extra == "ros":
+            fix = f"source ROS 2 or, on a machine without it, {fix}"
+        _fail(f"this needs {error.name}: {fix}")
     except (InconsegError, OSError) as error:
         _fail(str(error))
 

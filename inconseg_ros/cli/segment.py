@@ -61,7 +61,7 @@ def segment(
         bool, _camera("Fuse depth whatever its frame and intrinsics.", "--assume-registered")
     ] = False,
     max_range: Annotated[
-        float, _camera("The metres out to which obstacles are measured.")
+        float, _camera("The metres ahead to which obstacles are measured.")
     ] = DEFAULT_MAX_RANGE,
     ignore_mask: Annotated[Path | None, _camera("An image of the robot's own body.")] = None,
 ) -> None:

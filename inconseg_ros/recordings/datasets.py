@@ -1,14 +1,12 @@
 """Data set folders, in our layout, the InconSeg authors' and Pascal VOC's."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.recordings.boxes import read_boxes, write_boxes
+from inconseg_ros.recordings.calibration import read_intrinsics, write_intrinsics
 from inconseg_ros.recordings.pictures import (
     Rgb,
     read_colour,
@@ -17,7 +15,7 @@ from inconseg_ros.recordings.pictures import (
     write_depth,
     write_picture,
 )
-from inconseg_ros.sensing.arrays import Colour, Depth, Mask, size_of
+from inconseg_ros.sensing.arrays import Colour, Depth, Mask, Size, size_of
 from inconseg_ros.sensing.camera import Intrinsics
 from inconseg_ros.sensing.labels import DEFAULT_LABELS, Detection, Label
 
@@ -49,6 +47,16 @@ class Example:
     def depth(self) -> Depth | None:
         return read_depth(self.files["depth"]) if "depth" in self.files else None
 
+    def depth_over(self, size: Size) -> Depth | None:
+        """The depth, once its shape shows that it can cover a colour image of that size."""
+        depth, (width, height) = self.depth(), size
+        if depth is not None and not 0.9 < depth.shape[1] / depth.shape[0] * height / width < 1.1:
+            raise InconsegError(
+                f"{self.files['depth']} has another shape than its colour image: "
+                "register depth to colour"
+            )
+        return depth
+
     def label(self, colours: Mapping[Rgb, int] | None = None) -> Mask | None:
         return read_label(self.files["label"], colours) if "label" in self.files else None
 
@@ -61,15 +69,7 @@ class Example:
     def intrinsics(self) -> Intrinsics | None:
         if "camera" not in self.files:
             return None
-        path = self.files["camera"]
-        try:
-            fields = json.loads(path.read_bytes())
-            fx, fy, cx, cy = (float(fields[key]) for key in ("fx", "fy", "cx", "cy"))
-        except (ValueError, KeyError, TypeError) as error:
-            raise InconsegError(f"{path} must give fx, fy, cx and cy ({error!r})") from error
-        if not (fx > 0 and fy > 0 and np.isfinite([fx, fy, cx, cy]).all()):
-            raise InconsegError(f"{path} must give finite numbers, with fx and fy above 0")
-        return Intrinsics(fx, fy, cx, cy, size_of(self.colour()))
+        return read_intrinsics(self.files["camera"], size_of(self.colour()))
 
 
 def is_dataset(folder: Path) -> bool:
@@ -138,7 +138,4 @@ def write_example(
     if boxes is not None:
         write_boxes(folder / "boxes" / f"{name}.json", boxes)
     if intrinsics is not None:
-        camera = intrinsics.resized(size_of(colour))
-        fields = {"fx": camera.fx, "fy": camera.fy, "cx": camera.cx, "cy": camera.cy}
-        (folder / "camera").mkdir(exist_ok=True)
-        (folder / "camera" / f"{name}.json").write_text(json.dumps(fields))
+        write_intrinsics(folder / "camera" / f"{name}.json", intrinsics.resized(size_of(colour)))

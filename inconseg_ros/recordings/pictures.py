@@ -30,6 +30,8 @@ def _open(path: Path) -> Image.Image:
                     f"{MAX_PIXELS:,} pixels: scale it down"
                 )
             return ImageOps.exif_transpose(image)
+    except FileNotFoundError as error:
+        raise InconsegError(f"{path} does not exist: check the path") from error
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InconsegError(f"{path} cannot be read as an image ({error}): replace it") from error
 
@@ -50,10 +52,12 @@ def _grey(image: Image.Image) -> Array | None:
 
 
 def read_depth(path: Path) -> Depth:
-    """Metres, 0 for no reading, from 16-bit millimetres or from 8 bits."""
+    """Metres, 0 for no reading, from 16-bit millimetres, 8 bits or float metres."""
     values = _grey(_open(path))
     if values is None:
         raise InconsegError(f"{path} is a colour picture, not depth: save 16-bit millimetres")
+    if values.dtype.kind == "f":
+        return np.nan_to_num(values, posinf=0).clip(0)
     scale = EIGHT_BIT_RANGE / 255 if values.dtype == np.uint8 else 0.001
     return values.astype(np.float32) * np.float32(scale)
 

@@ -10,6 +10,7 @@ from inconseg_ros.recordings.bag import Bag, is_bag
 from inconseg_ros.recordings.bag_frames import Report, read_frames
 from inconseg_ros.recordings.bag_topics import BY_TYPE, CameraTopics, find_topics
 from inconseg_ros.recordings.datasets import Example, is_dataset, open_dataset
+from inconseg_ros.sensing.arrays import size_of
 from inconseg_ros.sensing.decoder import NO_OVERRIDES, Overrides
 from inconseg_ros.sensing.frame import DepthSource, Frame
 from inconseg_ros.sensing.messages import NANOSECONDS
@@ -45,7 +46,10 @@ def open_source(
             yield Source(named, bag.topics[str(topics.image)].count, asdict(topics))
         return
     if asked != CameraTopics(depth=asked.depth) or overrides != NO_OVERRIDES:
-        raise InconsegError(f"{path} is no bag: leave out the options for topics and calibration")
+        raise InconsegError(
+            f"{path} is no bag: leave out the options for topics and calibration. "
+            "Files take theirs from a data set's camera/NAME.json"
+        )
     examples = _examples(path, asked.depth)
     frames_of_files = (
         (example.name, _frame(example, index * FILE_INTERVAL, asked.depth != "none"))
@@ -68,6 +72,7 @@ def _examples(path: Path, depth: str | None) -> list[Example]:
 
 
 def _frame(example: Example, stamp: int, with_depth: bool) -> Frame:
-    depth = example.depth() if with_depth else None
+    colour = example.colour()
+    depth = example.depth_over(size_of(colour)) if with_depth else None
     source = None if depth is None else DepthSource(depth)
-    return Frame(stamp, "", example.colour(), source, example.intrinsics())
+    return Frame(stamp, "", colour, source, example.intrinsics())

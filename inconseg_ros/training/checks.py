@@ -16,7 +16,7 @@ def checked_label(
 ) -> Mask:
     label = example.label(colours)
     if label is None:
-        raise InconsegError(f"{example.files['colour']} has no label: add one, or remove the frame")
+        raise InconsegError(f"{example.files['colour']} has no label: add label/{example.name}.png")
     path = example.files["label"]
     if size_of(label) != size:
         raise InconsegError(
@@ -34,15 +34,6 @@ def checked_label(
     return label
 
 
-def check_depth(example: Example, size: Size) -> None:
-    depth, (width, height) = example.depth(), size
-    if depth is not None and not 0.9 < depth.shape[1] / depth.shape[0] * height / width < 1.1:
-        raise InconsegError(
-            f"{example.files['depth']} has another shape than its colour image: "
-            "register depth to colour"
-        )
-
-
 def check_examples(
     examples: Iterable[Example], labels: Sequence[Label], colours: Mapping[Rgb, int]
 ) -> list[str]:
@@ -52,7 +43,7 @@ def check_examples(
         size = size_of(example.colour())
         label = checked_label(example, size, labels, colours)
         pixels += np.bincount(label.ravel(), minlength=IGNORE + 1)
-        check_depth(example, size)
+        example.depth_over(size)
     if not pixels[1:IGNORE].any():
         raise InconsegError(
             f"no label shows an obstacle: paint class ids from 1, since {IGNORE} (white) is ignored"

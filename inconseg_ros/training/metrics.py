@@ -73,7 +73,7 @@ def evaluate(
     for example in examples:
         frames += 1
         colour = example.colour()
-        result = segmenter(colour, example.depth() if use_depth else None)
+        result = segmenter(colour, example.depth_over(size_of(colour)) if use_depth else None)
         road = example.road()
         sound_road = (
             np.zeros(result.mask.shape, bool)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from inconseg_ros import InconsegError
 from inconseg_ros.recordings.boxes import read_boxes
+from inconseg_ros.recordings.calibration import read_intrinsics
 from inconseg_ros.recordings.datasets import open_dataset, write_example
 from inconseg_ros.recordings.pictures import read_depth, read_label, write_picture
 from inconseg_ros.sensing.camera import Intrinsics
@@ -113,3 +114,17 @@ def test_a_bad_box_is_named(tmp_path, entry, message):
     (tmp_path / "a.json").write_text(json.dumps([entry]))
     with pytest.raises(InconsegError, match=rf"a\.json.*{message}"):
         read_boxes(tmp_path / "a.json", DEFAULT_LABELS)
+
+
+def test_float_depth_is_metres(tmp_path):
+    write_picture(tmp_path / "depth.tiff", np.array([[2.5, np.nan, np.inf, -np.inf]], np.float32))
+    np.testing.assert_array_equal(read_depth(tmp_path / "depth.tiff"), [[2.5, 0, 0, 0]])
+
+
+def test_a_calibration_for_another_resolution_is_scaled_or_refused(tmp_path):
+    path, camera = tmp_path / "a.json", {"fx": 1500, "fy": 1500, "cx": 959.5, "cy": 539.5}
+    path.write_text(json.dumps(camera | {"width": 1920, "height": 1080}))
+    assert read_intrinsics(path, (960, 540)) == Intrinsics(750, 750, 479.5, 269.5, (960, 540))
+    path.write_text(json.dumps(camera))
+    with pytest.raises(InconsegError, match="outside a 640x360 image"):
+        read_intrinsics(path, (640, 360))

@@ -8,7 +8,7 @@ from inconseg_ros.recordings.pictures import Rgb
 from inconseg_ros.sensing.arrays import Size, size_of
 from inconseg_ros.sensing.labels import IGNORE, Detection, Label
 from inconseg_ros.sensing.regions import components
-from inconseg_ros.training.checks import check_depth, checked_label
+from inconseg_ros.training.checks import checked_label
 
 
 def true_boxes(
@@ -20,7 +20,7 @@ def true_boxes(
         if "label" not in example.files:
             raise InconsegError(
                 f"{example.files['colour']} has neither boxes nor a label: "
-                "add one, or remove the frame"
+                f"add label/{example.name}.png or boxes/{example.name}.json"
             )
         parts = components(checked_label(example, size, labels, colours), labels)
         return [Detection(part.box((1, 1)), part.class_id) for part in parts]
@@ -43,7 +43,7 @@ def check_boxes(
         size = size_of(example.colour())
         if "label" in example.files and "boxes" in example.files:
             checked_label(example, size, labels, colours)
-        check_depth(example, size)
+        example.depth_over(size)
         for found in true_boxes(example, size, labels, colours):
             largest[found.class_id] = max(largest.get(found.class_id, 0), *found.box)
     largest.pop(IGNORE, None)
