@@ -14,6 +14,7 @@ RULE = {"model": str(rule_model()), "backend": "openvino"}
 
 
 def test_the_usual_node_answers():
+    pytest.importorskip("onnxruntime")
     setup = Setup(frames=5, usual=True, camera_on_profile=False, idle_seconds=0.1, **RULE)
     run = measure_node(list(drive(1, (160, 96))), setup)
     assert run.lost < run.frames
