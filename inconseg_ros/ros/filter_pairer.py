@@ -8,8 +8,8 @@ from builtin_interfaces.msg import Time
 
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.sensing.faults import Cause, InputFault
-from inconseg_ros.sensing.messages import NANOSECONDS, Message, is_disparity, stamp_of
-from inconseg_ros.sensing.pairing import SILENCE, Pair
+from inconseg_ros.sensing.messages import NANOSECONDS, Message, stamp_of
+from inconseg_ros.sensing.pairing import SILENCE, DisparityFirst, Pair
 
 QUEUE_SIZE = 15
 PATIENCE = 0.5  # seconds without a pair, after which colour goes on alone
@@ -37,7 +37,8 @@ class FilterPairer:
         self._unpaired: deque[SimpleNamespace] = deque(maxlen=QUEUE_SIZE)
         self._unpaired_since = math.inf
         self._colour_stamp = self._depth_stamp = 0
-        self._last_depth = self._last_disparity = -math.inf
+        self._last_depth = -math.inf
+        self._preference = DisparityFirst()
 
     @property
     def waiting(self) -> bool:
@@ -53,9 +54,7 @@ class FilterPairer:
         return self.poll(now)
 
     def add_depth(self, message: Message, now: float) -> list[Pair]:
-        if is_disparity(message):
-            self._last_disparity = now
-        elif now - self._last_disparity < SILENCE:
+        if not self._preference.admits(message, now):
             return []
         if stamp_of(message) < self._depth_stamp:
             self._filter.queues[1].clear()

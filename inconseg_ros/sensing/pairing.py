@@ -28,6 +28,19 @@ class _Held(NamedTuple):
     message: Message
 
 
+class DisparityFirst:
+    """Admits disparity, and depth images only while no disparity arrives."""
+
+    def __init__(self) -> None:
+        self._last_disparity = -math.inf
+
+    def admits(self, message: Message, now: float) -> bool:
+        if is_disparity(message):
+            self._last_disparity = now
+            return True
+        return now - self._last_disparity >= SILENCE
+
+
 class NearestPairer:
     """Gives back every colour image once, in order, as soon as its partner is beyond doubt.
 
@@ -42,7 +55,7 @@ class NearestPairer:
         self._colours: deque[_Held] = deque()
         self._depths: deque[_Held] = deque(maxlen=MAX_HELD)
         self._lags: deque[float] = deque(maxlen=16)
-        self._last_disparity = -math.inf
+        self._preference = DisparityFirst()
         self._unpaired_since: float | None = None
         self._overdue = False
 
@@ -58,10 +71,7 @@ class NearestPairer:
         return self.poll(now)
 
     def add_depth(self, message: Message, now: float) -> list[Pair]:
-        """Takes disparity and depth images alike, and the latter only while none of the former."""
-        if is_disparity(message):
-            self._last_disparity = now
-        elif now - self._last_disparity < SILENCE:
+        if not self._preference.admits(message, now):
             return []
         arrival = self._depth.record(stamp_of(message), now, self._colour, MAX_WAIT)
         if self._depths and self._depths[-1].arrival.stamp == arrival.stamp:
