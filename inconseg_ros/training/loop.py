@@ -24,6 +24,20 @@ _ENCODER_RATE = 0.3  # of the learning rate, to keep what ImageNet taught
 
 
 class Task(nn.Module, ABC):
+    def __init__(self) -> None:
+        super().__init__()
+        self._frozen: list[nn.Module] = []
+
+    def freeze(self, module: nn.Module) -> None:
+        """Keeps its weights, and its normalisation's statistics too."""
+        self._frozen.append(module.requires_grad_(False))
+
+    def train(self, mode: bool = True) -> "Task":
+        super().train(mode)
+        for module in self._frozen:
+            module.eval()
+        return self
+
     @abstractmethod
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         """The terms of the loss, which are summed."""

@@ -27,7 +27,6 @@ class Segmentation(Task):
         self._labels = labels
         self._auxiliary = auxiliary
         self._overlap = overlap
-        self._frozen: list[nn.Module] = []
 
     def freeze_stem(self) -> None:
         """Keeps the colour encoder's layers down to stride 4, the costliest and most general."""
@@ -37,15 +36,9 @@ class Segmentation(Task):
         end = list(encoder.get_submodule(last).modules())[-1]
         for module in encoder.modules():
             if next(module.parameters(recurse=False), None) is not None:
-                self._frozen.append(module.requires_grad_(False))
+                self.freeze(module)
             if module is end:
                 break
-
-    def train(self, mode: bool = True) -> "Segmentation":
-        super().train(mode)
-        for module in self._frozen:
-            module.eval()
-        return self
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         outputs, labels = self.network(batch["colour"], batch["depth"]), batch["label"].long()

@@ -30,19 +30,14 @@ class Detecting(Task):
         self.detector = detector
         self.segmenter = segmenter
         self._labels = labels
-        self._frozen: list[nn.Module] = [segmenter.requires_grad_(False)] if segmenter else []
+        if segmenter:
+            self.freeze(segmenter)
 
     def freeze_statistics(self) -> None:
         """Keeps a backbone's trained normalisation, which batches of two would spoil."""
         for layer in self.detector.modules():
             if isinstance(layer, nn.BatchNorm2d):
-                self._frozen.append(layer.requires_grad_(False))
-
-    def train(self, mode: bool = True) -> "Detecting":
-        super().train(mode)
-        for module in self._frozen:
-            module.eval()
-        return self
+                self.freeze(layer)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         truths = _truths(batch)
