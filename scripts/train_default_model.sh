@@ -1,22 +1,36 @@
 #!/usr/bin/env bash
 # Usage: train_default_model.sh DATA WORK. docs/model-card.md says what DATA holds.
+# Run again after an interruption, it goes on from its last checkpoint.
 set -euo pipefail
 data=${1:?give the data folder: make model DATA=FOLDER}
-work=${2:?give a new folder to work in}
+work=${2:?give a folder to work in}
+real=$work/real generated=$work/generated
 
-python -m inconseg_ros.training.recipe "$data" "$work"
+# prepare FOLDER COMMAND...: the folder appears only once it is whole.
+prepare() {
+    [[ -d $1 ]] && return
+    mkdir -p "$work"
+    draft=$(mktemp -d "$work/unfinished.XXXX")
+    python -m inconseg_ros.training.recipe "${@:2}" "$draft/sets"
+    mv "$draft/sets" "$1"
+    rmdir "$draft"
+}
 
-inconseg train --architecture fast --out "$work/masks" \
-    "$work/streets" --share 20 "$work/montages" --share 21 "$work/clutter" --share 7 \
-    "$data/brazil" --share 27 "$data/fan" --share 1 "$work/pandaset" --share 12 \
-    "$work/coco" --share 9 "$work/udacity" --share 2 "$work/comma10k" --share 1 \
+prepare "$real" complete "$data"
+prepare "$generated" generate "$data" "$real"
+
+[[ -d $work/masks ]] || inconseg train --architecture fast --out "$work/masks" \
+    "$generated/streets" --share 20 "$generated/montages" --share 25 "$generated/clutter" --share 5 \
+    "$real/brazil" --share 17 "$real/damaged" --share 8 "$data/fan" --share 1 \
+    "$real/pandaset" --share 11 "$real/coco" --share 10 \
+    "$real/udacity" --share 2 "$real/comma10k" --share 1 \
     --steps 8200 --batch-size 8 --crop 256 160 --learning-rate 0.003
 
-inconseg train --model "$work/masks" --out "$work/fast" \
-    "$work/streets" --share 18 "$work/montages" --share 17 "$work/queues" --share 6 \
-    "$data/brazil" --share 38 "$work/pandaset" --share 16 \
-    "$work/udacity" --share 4 "$work/comma10k" --share 1 \
+[[ -d $work/boxes ]] || inconseg train --model "$work/masks" --out "$work/boxes" \
+    "$generated/streets" --share 18 "$generated/montages" --share 17 "$generated/queues" --share 6 \
+    "$real/brazil" --share 38 "$real/pandaset" --share 16 \
+    "$real/udacity" --share 4 "$real/comma10k" --share 1 \
     --steps 0 --detector-steps 2600 --batch-size 4 --crop 320 192
 
-inconseg quantize --model "$work/fast" --out "$work/fast" --overwrite \
-    "$work/streets" "$work/montages" "$data/brazil" "$work/pandaset"
+inconseg quantize --model "$work/boxes" --out "$work/fast" \
+    "$generated/streets" "$generated/montages" "$real/brazil" "$real/pandaset"

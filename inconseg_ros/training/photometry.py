@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inconseg_ros.sensing.arrays import Colour
+from inconseg_ros.recordings.scenes.textures import noise
+from inconseg_ros.sensing.arrays import Colour, size_of
 
 _LEVELS = np.arange(256) / 255
 _GREY = np.full((3, 3), 1 / 3)
@@ -26,6 +27,27 @@ def recolour(colour: Colour, rng: Generator, hue: float = 0.2) -> Colour:
     pivot = tones[round(255 * levels.mean())]
     tones = (pivot + (tones - pivot) * np.exp(rng.normal(0.1, 0.28))) * np.exp(rng.normal(0, 0.22))
     return cv2.LUT(colour, (255 * tones).clip(0, 255).astype(np.uint8))
+
+
+def relight(colour: Colour, rng: Generator) -> Colour:
+    """The shadows of trees, dusk or haze."""
+    kind = rng.random()
+    if kind < 0.22:
+        field = noise(rng, (128, 128), int(rng.integers(3, 8)), rng.uniform(0.4, 0.8))
+        # A strip of it, stretched wide, as the ground is foreshortened.
+        field = cv2.resize(field[:, : rng.integers(40, 100)], size_of(colour))
+        cover = ((field - rng.uniform(-0.3, 1)) * rng.uniform(2, 10)).clip(0, 1)
+        shadow = cv2.transform(
+            colour, np.diag([0.9, 1, rng.uniform(1, 1.3)]) * rng.uniform(0.25, 0.6)
+        )
+        return cv2.blendLinear(shadow, colour, cover, 1 - cover)
+    if kind < 0.27:
+        tones = _LEVELS ** rng.uniform(1.3, 2.2) * rng.uniform(0.4, 0.9)
+    elif kind < 0.31:
+        tones = _LEVELS + (rng.uniform(0.3, 0.7) - _LEVELS) * rng.uniform(0.3, 0.6)
+    else:
+        return colour
+    return cv2.LUT(colour, (255 * tones).astype(np.uint8))
 
 
 def degrade(colour: Colour, rng: Generator) -> Colour:

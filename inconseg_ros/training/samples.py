@@ -13,10 +13,14 @@ from inconseg_ros.recordings.pictures import Rgb
 from inconseg_ros.sensing.arrays import Array, Colour, Size, sample, size_of
 from inconseg_ros.training.crops import Crop, choose_crop
 from inconseg_ros.training.depth_faults import spoil
-from inconseg_ros.training.photometry import degrade, recolour
+from inconseg_ros.training.photometry import degrade, recolour, relight
 
 _AS_TAKEN = 0.2
 _WITHOUT_DEPTH = 0.25  # so that the model never comes to need it
+
+
+def _as_another_camera(colour: Colour, rng: Generator) -> Colour:
+    return degrade(recolour(relight(colour, rng), rng), rng)
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Samples(Dataset):
     ) -> dict[str, Array]:
         seen = crop.cut(colour, self.crop_size, blend=True)
         return {
-            "colour": seen if rng.random() < _AS_TAKEN else degrade(recolour(seen, rng), rng),
+            "colour": seen if rng.random() < _AS_TAKEN else _as_another_camera(seen, rng),
             "depth": self._depth(example, size_of(colour), crop, rng)[None],
         }
 

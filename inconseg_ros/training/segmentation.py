@@ -42,6 +42,9 @@ class Segmentation(Task):
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         outputs, labels = self.network(batch["colour"], batch["depth"]), batch["label"].long()
+        # Enlarged once for both losses, and in the layout that softmax wants.
+        logits = enlarge(outputs.logits.float().contiguous(), labels.shape[1:])
+        outputs = outputs._replace(logits=logits)
         losses = {
             name: loss if name == "logits" else self._auxiliary * loss
             for name, loss in eight_losses(outputs, labels).items()

@@ -12,20 +12,25 @@ from inconseg_ros.recordings.scenes.textures import Texture, blob, noise, with_a
 from inconseg_ros.sensing.arrays import Array
 
 
-def _flat(colour: Array | tuple[int, int, int]) -> Texture:
+def flat(colour: Array | tuple[float, ...]) -> Texture:
     return Texture(np.full((2, 2, 3), colour, np.uint8))
 
 
-def _shading(rng: Generator) -> tuple[float, float, float]:
+def shading(rng: Generator) -> tuple[float, float, float]:
     return rng.uniform(0.5, 1.1), rng.uniform(0.9, 1.3), rng.uniform(0.5, 1.1)
+
+
+def beside(x: float, z: float, yaw: float, right: float, ahead: float) -> tuple[float, float]:
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return x + right * cos + ahead * sin, z - right * sin + ahead * cos
 
 
 def vehicle(rng: Generator, x: float, z: float, yaw: float = 0.0) -> list[Solid]:
     """A car, or a van with a tall body."""
-    paint, shading = textures.smooth(rng), _shading(rng)
+    paint, shades = textures.smooth(rng), shading(rng)
     glass, rubber, lamp = (
-        _flat(rng.uniform(15, 70) + np.arange(3) * 6),
-        _flat((18,) * 3),
+        flat(rng.uniform(15, 70) + np.arange(3) * 6),
+        flat((18,) * 3),
         (170, 25, 20),
     )
     length, tall = rng.uniform(3.8, 4.8), rng.random() < 0.25
@@ -33,9 +38,8 @@ def vehicle(rng: Generator, x: float, z: float, yaw: float = 0.0) -> list[Solid]
     def part(
         right: float, ahead: float, size: tuple[float, ...], lift: float, look: Texture
     ) -> Box:
-        cos, sin = np.cos(yaw), np.sin(yaw)
-        place = x + right * cos + ahead * sin, z - right * sin + ahead * cos
-        return Box(*place, size[0], size[1], size[2], yaw, lift, texture=look, shading=shading)
+        place = beside(x, z, yaw, right, ahead)
+        return Box(*place, size[0], size[1], size[2], yaw, lift, texture=look, shading=shades)
 
     cabin = length * (0.9 if tall else 0.55)
     parts: list[Solid] = [
@@ -43,10 +47,10 @@ def vehicle(rng: Generator, x: float, z: float, yaw: float = 0.0) -> list[Solid]
         part(0, -0.1, (1.6, 0.42, cabin), 0.93, glass),
         part(0, -0.1, (1.64, 0.9 if tall else 0.08, cabin), 1.35, paint),
         part(0, 0, (1.7, 0.2, length + 0.1), 0.22, rubber),
-        part(0, 0, (0.5, 0.12, length + 0.04), 0.5, _flat((225,) * 3)),
+        part(0, 0, (0.5, 0.12, length + 0.04), 0.5, flat((225,) * 3)),
     ]
     for side in (-1, 1):
-        parts.append(part(0.7 * side, 0, (0.35, 0.14, length + 0.04), 0.72, _flat(lamp)))
+        parts.append(part(0.7 * side, 0, (0.35, 0.14, length + 0.04), 0.72, flat(lamp)))
         parts += [
             part(0.8 * side, end * length, (0.24, 0.6, 0.6), 0, rubber) for end in (-0.3, 0.3)
         ]
@@ -56,7 +60,7 @@ def vehicle(rng: Generator, x: float, z: float, yaw: float = 0.0) -> list[Solid]
 def crate(rng: Generator, x: float, z: float, size: float, look: Texture | None = None) -> Box:
     width, height, length = size * rng.uniform(0.6, 1.3, 3)
     look = look or textures.smooth(rng)
-    return Box(x, z, width, height, length, rng.uniform(0, 3), texture=look, shading=_shading(rng))
+    return Box(x, z, width, height, length, rng.uniform(0, 3), texture=look, shading=shading(rng))
 
 
 def turned(rng: Generator, x: float, z: float, height: float) -> Cutout:

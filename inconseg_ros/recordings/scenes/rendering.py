@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from inconseg_ros.recordings.scenes.ground import NEGATIVE, Decal, Ground, Pothole
-from inconseg_ros.recordings.scenes.solids import Box, Cutout
+from inconseg_ros.recordings.scenes.solids import POSITIVE, Box, Cutout
 from inconseg_ros.recordings.scenes.viewpoint import Viewpoint
 from inconseg_ros.sensing.arrays import Array, Colour, Depth, Mask
 from inconseg_ros.sensing.labels import Detection
@@ -46,12 +46,13 @@ def render(scene: Scene, view: Viewpoint, photograph: Rendering | None = None) -
     """A `photograph` taken from `view` stands in for the scene's own ground and sky."""
     floor = _Floor.seen_from(view)
     canvas = _bare(scene, floor) if photograph is None else _over(photograph)
-    open_ground = ~floor.sky & (canvas.mask == 0) & (canvas.depth > 0.8 * floor.depth)
+    ground = ~floor.sky & (canvas.mask != POSITIVE) & (canvas.depth > 0.8 * floor.depth)
+    open_ground = ground & (canvas.mask == 0)
     for number, decal in [*((0, each) for each in scene.decals), *enumerate(scene.potholes, 1)]:
         _draw_decal(canvas, decal, number, view, floor, open_ground)
     if scene.ground.light is not None:
         light = scene.ground.light.sample(floor.x, floor.z, floor.footprint) / 128
-        np.multiply(canvas.colour, light, canvas.colour, where=open_ground[..., None])
+        np.multiply(canvas.colour, light, canvas.colour, where=ground[..., None])
     for number, solid in enumerate(scene.solids, len(scene.potholes) + 1):
         for part in solid if isinstance(solid, Sequence) else [solid]:
             _draw_solid(canvas, part, number, view)

@@ -1,34 +1,49 @@
-"""Usage: python -m inconseg_ros.training.recipe DATA OUT"""
+"""Usage: python -m inconseg_ros.training.recipe complete|generate ..."""
 
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
-import torch
+import cv2
 import typer
 from numpy.random import default_rng
 
-from inconseg_ros.training.recipe import boxing, completion, generation, queues
-from inconseg_ros.training.recipe.harvest import harvest
-from inconseg_ros.training.recipe.teacher import Teacher
-
-_QUEUES, _CLUTTERED = 300, 500
+_QUEUES, _CLUTTERED = 300, 600
+_CHUNK = 200  # scenes for each copy of the assets that a process is sent
+app = typer.Typer()
 
 
-def prepare(data: Path, out: Path, streets: int = 2500, montages: int = 2500) -> None:
-    """Write the completed and generated training sets under OUT, from the sets under DATA."""
+@app.command()
+def complete(data: Path, out: Path) -> None:
+    """Write the sets under DATA again under OUT, their missing labels model-labelled."""
+    from inconseg_ros.training.recipe.completion import complete_sets
+
     out.mkdir(parents=True)
-    torch.manual_seed(0)
-    teacher = Teacher(classes=2)
-    completion.complete(teacher, completion.describe(teacher, data), data, out)
-    assets, photographs = harvest(data, out, default_rng(0)), generation.photographs(data, out)
-    for index in range(streets):
-        generation.write_street(assets, index, out / "streets")
-    for index in range(_CLUTTERED):
-        generation.write_street(assets, index, out / "clutter", cluttered=True)
-    for index in range(montages):
-        generation.write_montage(assets, photographs, index, out / "montages")
+    complete_sets(data, out)
+
+
+@app.command()
+def generate(
+    data: Path, completed: Path, out: Path, streets: int = 3000, montages: int = 3600
+) -> None:
+    """Write the generated sets under OUT, from the sets under DATA and COMPLETED."""
+    from inconseg_ros.training.recipe import generation, queues
+    from inconseg_ros.training.recipe.harvest import harvest
+
+    out.mkdir(parents=True)
+    assets = harvest(data, completed, default_rng(0))
+    street = partial(generation.write_street, assets)
+    montage = partial(generation.write_montage, assets, generation.photographs(completed))
+    with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
+        for write, count in (
+            (partial(street, folder=out / "streets"), streets),
+            (partial(street, folder=out / "clutter", cluttered=True), _CLUTTERED),
+            (partial(montage, folder=out / "montages"), montages),
+        ):
+            list(pool.map(write, range(count), chunksize=_CHUNK))
     queues.write_queues(out / "queues", _QUEUES, queues.TRAINING_SEED)
-    boxing.label_boxes(out)
 
 
 if __name__ == "__main__":
-    typer.run(prepare)
+    app()

@@ -15,17 +15,19 @@ from inconseg_ros.sensing.arrays import Depth, Mask, sample, size_of
 from inconseg_ros.sensing.camera import Intrinsics
 from inconseg_ros.sensing.labels import DEFAULT_LABELS, IGNORE, Detection
 from inconseg_ros.sensing.regions import components
+from inconseg_ros.training.recipe.completion import DAMAGED
 from inconseg_ros.training.recipe.harvest import Assets, labelled
 from inconseg_ros.training.recipe.staging import Stage, street
+from inconseg_ros.training.recipe.transplant import transplanted
 
-_SIZE = (512, 256)
+_SIZE = (608, 320)
 # Each set's share, and its horizon as a fraction of the way down the frame, judged by eye.
 _PHOTOGRAPHS = {
-    "brazil": (0.45, -0.08),
+    "brazil": (0.42, -0.08),
     "pandaset": (0.25, 0.5),
     "udacity": (0.1, 0.59),
-    "comma10k": (0.04, 0.47),
-    "coco": (0.16, 0.45),
+    "comma10k": (0.06, 0.47),
+    "coco": (0.17, 0.45),
 }
 
 
@@ -45,18 +47,18 @@ def write_street(assets: Assets, index: int, folder: Path, cluttered: bool = Fal
     )
 
 
-def photographs(data: Path, completed: Path) -> dict[str, list[Example]]:
-    return {
-        source: open_dataset((data if source == "brazil" else completed) / source)
-        for source in _PHOTOGRAPHS
-    }
+def photographs(completed: Path) -> dict[str, list[Example]]:
+    return {source: open_dataset(completed / source) for source in [*_PHOTOGRAPHS, DAMAGED]}
 
 
 def write_montage(assets: Assets, sets: dict[str, list[Example]], index: int, folder: Path) -> None:
     rng = default_rng([2, index])
     source = str(rng.choice(list(_PHOTOGRAPHS), p=[share for share, _ in _PHOTOGRAPHS.values()]))
     example = sets[source][rng.integers(len(sets[source]))]
-    colour, label = labelled(example)
+    if source == "brazil" and rng.random() < 0.65:
+        colour, label = transplanted(example, sets[DAMAGED][rng.integers(len(sets[DAMAGED]))], rng)
+    else:
+        colour, label = labelled(example)
     size = (_SIZE[0], round(_SIZE[0] * colour.shape[0] / colour.shape[1]))
     colour, label = cv2.resize(colour, size, interpolation=cv2.INTER_AREA), sample(label, size)
     lens = _lens(size, 0.8 * size[0])
@@ -68,9 +70,11 @@ def write_montage(assets: Assets, sets: dict[str, list[Example]], index: int, fo
     width, height = size
     road = Texture(colour[round(0.6 * height) : round(0.75 * height), width // 3 : -width // 3])
     stage = Stage(assets, view, road, rng)
-    stage.add_traffic(0.7 if source == "brazil" else 1.6, 0.8)
+    highway = source == "brazil"
+    stage.add_traffic(0.3 if highway else 1.6, 0.4 if highway else 0.8)
+    stage.add_signs(0 if highway else 1, (-4, 4))
     if source != "coco":
-        stage.add_road_damage(0.7, 0.6)
+        stage.add_road_damage(0.2 if highway else 0.6, 0.4 if highway else 1.2)
     scene = stage.scene(Ground(), colour, sunny=0 if source == "coco" else 0.35)
     seen = render(scene, view, Rendering(colour, depth, label, np.zeros(label.shape, np.int16)))
 

@@ -7,16 +7,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
 from inconseg_ros.recordings.datasets import Example, open_dataset
 from inconseg_ros.recordings.pictures import read_label
 from inconseg_ros.sensing.arrays import Array, Colour, Mask
+from inconseg_ros.training.recipe.outlines import CUT_OUTS, cut_out
 
 _PERSON = 1
-_COCO_VEHICLES = (3, 6, 8)
 _COCO_CYCLES_AND_ANIMALS = (2, 4, 17, 18, 19, 20, 21, 22, 23, 24)
 # Bags, balls, bottles, cups, bowls, chairs, boxes of every kind, vases and toys.
 _COCO_LOOSE = (27, 31, 33, 37, 44, 47, 51, 62, 73, 78, 80, 84, 86, 88)
+_ASPECTS = {"vehicles": (0.9, 4), "heavy": (0.7, 5), "people": (0.2, 0.7), "creatures": (0.4, 2.5)}
 _RIM = 6  # pixels of road kept around a pothole
 
 
@@ -32,6 +34,7 @@ class Assets:
     """Objects are RGBA pictures; the rest are plain."""
 
     vehicles: list[Array] = field(default_factory=list)
+    heavy: list[Array] = field(default_factory=list)
     people: list[Array] = field(default_factory=list)
     creatures: list[Array] = field(default_factory=list)
     loose: list[Array] = field(default_factory=list)
@@ -55,8 +58,12 @@ def harvest(data: Path, completed: Path, rng: Generator) -> Assets:
                 _cut_coco(
                     assets, colour, read_label(data / "coco/category" / f"{example.name}.png")
                 )
-            else:
-                assets.vehicles += _cut(colour, label == 1, (0.9, 3.3), solidity=0.88)
+    for kind, (narrowest, widest) in _ASPECTS.items():
+        for path in sorted((completed / CUT_OUTS / kind).glob("*.png")):
+            picture = np.array(Image.open(path))
+            if narrowest < picture.shape[1] / picture.shape[0] < widest:
+                # A street's cars recur in frame after frame, but each snapshot's are its own.
+                getattr(assets, kind).extend([picture] * (1 if "pandaset" in path.name else 2))
     for source in ("brazil", "fan"):
         for example in open_dataset(data / source):
             colour, label = labelled(example)
@@ -74,10 +81,10 @@ def labelled(example: Example) -> tuple[Colour, Mask]:
 
 
 def _cut_coco(assets: Assets, colour: Colour, category: Mask) -> None:
-    assets.people += _cut(colour, category == _PERSON, (0.2, 0.7))
-    # There are few of these, and each is seen from a side that the street's cars are not.
-    assets.vehicles += 3 * list(_cut(colour, np.isin(category, _COCO_VEHICLES), (0.8, 4), 0.8))
-    assets.creatures += _cut(colour, np.isin(category, _COCO_CYCLES_AND_ANIMALS), (0.4, 2.5))
+    assets.people += _cut(colour, category == _PERSON, _ASPECTS["people"])
+    assets.creatures += _cut(
+        colour, np.isin(category, _COCO_CYCLES_AND_ANIMALS), _ASPECTS["creatures"]
+    )
     assets.loose += _cut(colour, np.isin(category, _COCO_LOOSE), (0.25, 2.5), solidity=0.8)
 
 
@@ -98,7 +105,7 @@ def _cut(
     for part, window in _parts(inside, least=600, margin=0):
         hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(part.astype(np.uint8))))
         if aspects[0] < part.shape[1] / part.shape[0] < aspects[1] and part.sum() > solidity * hull:
-            yield np.dstack([colour[window], cv2.blur(part.astype(np.uint8) * 255, (2, 2))])
+            yield cut_out(colour[window], part)
 
 
 def _holes(colour: Colour, inside: Mask) -> Iterator[HolePicture]:

@@ -16,6 +16,7 @@ from inconseg_ros.recordings.scenes.textures import Texture
 from inconseg_ros.recordings.scenes.viewpoint import Viewpoint
 from inconseg_ros.sensing.arrays import Array
 from inconseg_ros.training.photometry import recolour
+from inconseg_ros.training.recipe import heavy, roadside, surfaces
 from inconseg_ros.training.recipe.harvest import Assets
 
 Item = TypeVar("Item")
@@ -34,7 +35,12 @@ class Stage:
     decals: list[Decal] = field(default_factory=list)
 
     def scene(self, ground: Ground, sky: Array, sunny: float) -> Scene:
-        light = props.dappled_light(self.rng) if self.rng.random() < sunny else None
+        light = None
+        if self.rng.random() < sunny:
+            # Any brighter, and the road's holes would be lost in white.
+            brightest = np.uint8(min(255, 128 * 215 / max(1, self.road.pixels.mean())))
+            light = props.dappled_light(self.rng)
+            light = replace(light, pixels=np.minimum(light.pixels, brightest))
         return Scene(self.solids, self.potholes, self.decals, replace(ground, light=light), sky)
 
     def pick(self, items: Sequence[Item]) -> Item:
@@ -51,12 +57,19 @@ class Stage:
         """The arguments are mean counts."""
         rng, assets = self.rng, self.assets
         for _ in range(rng.poisson(vehicles)):
-            x, z = self.spot(4.5, 40)
-            if rng.random() < 0.1:
+            x, z = self.spot(4, 60)
+            kind = rng.random()
+            if kind < 0.13:
+                self._add_heavy_vehicle(x, z)
+                continue
+            if kind < 0.17:
                 self.solids.append(props.vehicle(rng, x, z + 2, rng.normal(0, 0.5)))
                 self.decals.append(props.shade_under(x, z + 2, 1.8, 4.3, rng.uniform(0.4, 0.9)))
                 continue
-            height = rng.uniform(1.35, 1.9) if rng.random() < 0.9 else rng.uniform(2.2, 3.5)
+            if kind < 0.31:
+                self._stand(self.pick(assets.heavy), x, z, rng.uniform(1.9, 3.8), 2)
+                continue
+            height = rng.uniform(1.35, 1.9) if rng.random() < 0.93 else rng.uniform(2.2, 3)
             for _ in range(rng.choice([1, 1, 1, 2, 3])):  # queues and parked rows
                 self._stand(self._repainted_vehicle(height / z), x, z, height, rng.uniform(0.6, 2))
                 x, z = x + rng.normal(0, 1), z + rng.uniform(3, 7)
@@ -70,6 +83,23 @@ class Stage:
                 )
             else:
                 self._add_loose_object()
+
+    def _add_heavy_vehicle(self, x: float, z: float) -> None:
+        rng = self.rng
+        length = rng.uniform(6, 15)
+        yaw = rng.choice([0, np.pi]) + rng.normal(0, 0.08 if rng.random() < 0.8 else 1)
+        if rng.random() < 0.2:  # passing alongside
+            x, z = rng.choice([-1, 1]) * rng.uniform(3, 5), rng.uniform(0, 5)
+        z += length / 2
+        self.solids.append(
+            heavy.heavy_vehicle(rng, x, z, yaw, length, self.pick(self.assets.scenery))
+        )
+        self.decals.append(props.shade_under(x, z, heavy.WIDTH, length, rng.uniform(0.5, 0.9)))
+
+    def add_signs(self, count: float, edges: tuple[float, float]) -> None:
+        for _ in range(self.rng.poisson(count)):
+            x = self.pick(edges) * self.rng.uniform(1, 1.6)
+            self.solids.append(roadside.sign(self.rng, x, abs(x) * self.rng.uniform(1.3, 6)))
 
     def _repainted_vehicle(self, angle: float) -> Array:
         """Most of the harvested cars are grey, on a dull day."""
@@ -119,10 +149,16 @@ class Stage:
         rng, scale = self.rng, self.view.height**0.5
         for _ in range(rng.poisson(marks)):
             self.decals.append(props.mark(rng, *self.spot(1, 14 * scale, 0.8), self.road))
+        for _ in range(rng.poisson(0.7 * marks)):
+            self.decals.append(surfaces.wear(rng, *self.spot(1, 10 * scale, 0.6), self.road))
         for _ in range(rng.poisson(potholes)):
-            x, z = self.spot(1, 12 * scale, spread=0.55)
-            width = scale * rng.uniform(0.3, 1.1) * (1 + z / 12)
-            if rng.random() < 0.35:
+            x, z = self.spot(1, 14 * scale, spread=0.55)
+            width, kind = scale * rng.uniform(0.3, 1.1) * (1 + z / 12), rng.random()
+            if kind < 0.15:
+                mirrored, width = self.pick(self.assets.scenery), width * rng.uniform(1, 2.5)
+                self.potholes.append(surfaces.puddle(rng, 1.4 * x, z, width, self.road, mirrored))
+                continue
+            if kind < 0.35:
                 self.potholes.append(props.pothole(rng, x, z, width, self.road))
                 continue
             hole = self.pick(self.assets.holes)
@@ -131,7 +167,7 @@ class Stage:
                 cv2.dilate(hole.outline.astype(np.uint8) * 255, np.ones((7, 7))), (5, 5)
             )
             picture = np.dstack([(hole.colour * gain).clip(0, 255).astype(np.uint8), alpha])
-            depth = 0.0 if rng.random() < 0.2 else rng.uniform(0.02, 0.14)
+            depth = 0.0 if rng.random() < 0.12 else rng.uniform(0.02, 0.14)
             length = width * rng.uniform(0.7, 2)
             self.potholes.append(Pothole(x, z, width, length, picture, depth, hole.outline))
 
@@ -142,6 +178,8 @@ class Stage:
             if rng.random() < 0.4 and not indoors:
                 kerb = textures.smooth(rng, 0.1) if rng.random() < 0.5 else textures.asphalt(rng)
                 self._add_wall(edge + side, 40, 2, rng.uniform(0.08, 0.16), 80, kerb)
+            if rng.random() < 0.3 and not indoors:
+                self.solids.append(roadside.barrier(rng, edge + side * rng.random()))
             z = -2.0
             while z < 50:
                 length, gap = rng.uniform(5, 25), 0 if indoors else rng.uniform(0.2, 5)
@@ -160,6 +198,7 @@ class Stage:
                 self.solids.append(props.plant(rng, *place, self.leaves()))
             for _ in range(rng.poisson(0.2 if indoors else 1.2)):
                 self.solids.append(props.pole(rng, edge + side * rng.random(), rng.uniform(3, 30)))
+        self.add_signs(0 if indoors else 1.3, edges)
         if indoors or rng.random() < 0.35:
             z = rng.uniform(4, 25) if indoors else rng.uniform(15, 50)
             self._add_wall(0, z, 80, rng.uniform(4, 14), 0.5, self._facade(indoors))
@@ -203,8 +242,8 @@ def street(assets: Assets, view: Viewpoint, rng: Generator, cluttered: bool) -> 
     if cluttered:
         stage.add_clutter()
     else:
-        stage.add_traffic(0 if indoors else 1.6, 2.2 if indoors else 1.3)
-    stage.add_road_damage(0.2 if indoors else 1.5, 1.5)
+        stage.add_traffic(0 if indoors else 1.8, 2.2 if indoors else 1.3)
+    stage.add_road_damage(0.2 if indoors else 1.2, 0.7 if indoors else 1.7)
     paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
     lines = [
         Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), rng.choice([0, 1.5, 3]), paint)
