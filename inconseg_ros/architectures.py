@@ -97,8 +97,8 @@ PAPER_ON_DISPARITY = PAPER.presenting(depth="disparity", max_range=None)
 
 FAST = Architecture(
     name="fast",
-    presentation=Presentation(size=(416, 224), colour="imagenet", depth="relief", max_range=60.0),
-    colour_encoder="mobilenetv4_conv_small.e2400_r224_in1k",
+    presentation=Presentation(size=(480, 256), colour="imagenet", depth="relief", max_range=60.0),
+    colour_encoder="efficientnet_lite0.ra_in1k",
     depth_encoder="plain",
     widths=(128, 64, 32, 16),
     colour_convolutions=2,

@@ -47,7 +47,8 @@ def overlap_loss(logits: Tensor, labels: Tensor) -> Tensor:
     Potholes cover under 1% of the pixels, so cross-entropy alone learns them slowly. Over the
     batch alone, one near car would drown every small object.
     """
-    belief = enlarge(logits.float(), labels.shape[1:]).softmax(1)[:, 1:]
+    # By way of the logarithm, whose gradient a CPU works out far faster.
+    belief = enlarge(logits.float(), labels.shape[1:]).log_softmax(1)[:, 1:].exp()
     belief = belief * (labels != IGNORE)[:, None]
     classes = torch.arange(1, logits.shape[1], device=labels.device)
     truth = labels[:, None] == classes[:, None, None]

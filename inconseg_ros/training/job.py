@@ -108,7 +108,7 @@ class _Training:
         weights = (1.0, 0.0) if job.paper_loss else (_AUXILIARY_WEIGHT, 1.0)
         task = Segmentation(network, self._labels, *weights)
         if job.pretrained or not job.architecture:
-            task.freeze_stem()
+            task.keep_pretraining()
         usual = _MASK_RATES.afresh if job.architecture else _MASK_RATES.fine_tuning
         schedule = Schedule(self.plan.mask_steps, job.batch_size, job.learning_rate or usual)
         # The masks' run does not depend on the head that follows it.

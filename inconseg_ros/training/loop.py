@@ -20,10 +20,11 @@ from inconseg_ros.training.checkpoints import Checkpoint
 
 Batch = dict[str, Tensor]
 CHECKPOINT = "checkpoint.pt"
-_ENCODER_RATE = 0.3  # of the learning rate, to keep what ImageNet taught
 
 
 class Task(nn.Module, ABC):
+    encoder_rate = 0.3  # of the learning rate
+
     def __init__(self) -> None:
         super().__init__()
         self._frozen: list[nn.Module] = []
@@ -31,6 +32,11 @@ class Task(nn.Module, ABC):
     def freeze(self, module: nn.Module) -> None:
         """Keeps its weights, and its normalisation's statistics too."""
         self._frozen.append(module.requires_grad_(False))
+
+    def unfrozen_parameters(self) -> list[nn.Parameter]:
+        """The optimiser's. A checkpoint lists them by position, so they must not change."""
+        frozen = {parameter for module in self._frozen for parameter in module.parameters()}
+        return [parameter for parameter in self.parameters() if parameter not in frozen]
 
     def train(self, mode: bool = True) -> "Task":
         super().train(mode)
@@ -48,7 +54,7 @@ class Task(nn.Module, ABC):
 
     @abstractmethod
     def pretrained_parameters(self) -> Iterable[nn.Parameter]:
-        """Those that learn at a lower rate."""
+        """Those that learn at `encoder_rate`."""
 
 
 @dataclass(frozen=True)
@@ -117,10 +123,10 @@ def fit(
 
 def _optimiser(task: Task) -> torch.optim.Optimizer:
     slow = set(task.pretrained_parameters())
-    learning = [parameter for parameter in task.parameters() if parameter.requires_grad]
+    learning = task.unfrozen_parameters()
     groups = [
         {"params": [each for each in learning if each not in slow], "share": 1.0},
-        {"params": [each for each in learning if each in slow], "share": _ENCODER_RATE},
+        {"params": [each for each in learning if each in slow], "share": task.encoder_rate},
     ]
     return torch.optim.AdamW(groups, weight_decay=0.02, foreach=True)
 

@@ -11,9 +11,11 @@ from inconseg_ros.network.losses import eight_losses, enlarge, overlap_loss
 from inconseg_ros.sensing.arrays import Colour
 from inconseg_ros.sensing.labels import Label
 from inconseg_ros.sensing.overlay import draw_overlay
+from inconseg_ros.training.depthwise import StridedInFp32, keep_wide_filters
 from inconseg_ros.training.loop import Batch, Task
 
 _PREVIEWED = 6
+_PRETRAINED_RATE = 0.08
 
 
 class Segmentation(Task):
@@ -28,9 +30,11 @@ class Segmentation(Task):
         self._auxiliary = auxiliary
         self._overlap = overlap
 
-    def freeze_stem(self) -> None:
-        """Keeps the colour encoder's layers down to stride 4, the costliest and most general."""
+    def keep_pretraining(self) -> None:
+        """Slows the colour encoder, and freezes its costly and general layers down to stride 4."""
+        self.encoder_rate = _PRETRAINED_RATE
         encoder: Any = self.network.colour.encoder
+        keep_wide_filters(encoder)
         features = encoder.feature_info.info
         last = next(level["module"] for level in features if level["reduction"] == 4)
         end = list(encoder.get_submodule(last).modules())[-1]
@@ -41,7 +45,8 @@ class Segmentation(Task):
                 break
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        outputs, labels = self.network(batch["colour"], batch["depth"]), batch["label"].long()
+        with StridedInFp32():
+            outputs, labels = self.network(batch["colour"], batch["depth"]), batch["label"].long()
         # Enlarged once for both losses, and in the layout that softmax wants.
         logits = enlarge(outputs.logits.float().contiguous(), labels.shape[1:])
         outputs = outputs._replace(logits=logits)

@@ -9,7 +9,7 @@ import cv2
 import typer
 from numpy.random import default_rng
 
-_QUEUES, _CLUTTERED = 300, 600
+_QUEUES, _CLUTTERED = 300, 900
 _CHUNK = 200  # scenes for each copy of the assets that a process is sent
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def complete(data: Path, out: Path) -> None:
 
 @app.command()
 def generate(
-    data: Path, completed: Path, out: Path, streets: int = 3000, montages: int = 3600
+    data: Path, completed: Path, out: Path, streets: int = 3400, montages: int = 4400
 ) -> None:
     """Write the generated sets under OUT, from the sets under DATA and COMPLETED."""
     from inconseg_ros.training.recipe import generation, queues

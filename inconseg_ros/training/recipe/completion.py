@@ -20,7 +20,7 @@ SCALES = {"pandaset": 0.9, "comma10k": 0.7, "udacity": 0.8, "coco": 0.65}
 DAMAGED = "damaged"
 _DAMAGED_SHARE = 0.006  # of a frame that is pothole
 _LEAST_VEHICLE = 150  # pixels
-_LEAST_OUTLINED = 2500  # pixels of vehicle in a frame, below which the teacher's edges will do
+_LEAST_OUTLINED = 2500  # pixels of vehicle in a frame, below which it may as well be the logo
 
 
 def complete_sets(data: Path, out: Path) -> None:
@@ -79,8 +79,8 @@ def _complete_highway(teacher: Teacher, spotter: Spotter, example: Example, fold
     # The camera looks down, so every vehicle reaches the top of the frame.
     vehicles = (stats[:, cv2.CC_STAT_TOP] < 8) & (stats[:, cv2.CC_STAT_AREA] > _LEAST_VEHICLE)
     np.copyto(label[upper], answer, where=vehicles[parts] & (parts > 0))
-    if (label == 1).sum() > _LEAST_OUTLINED:
-        label = sharpened(label, spotter.outline(colour, spotter.find(colour, from_a_car=True)))
+    things = spotter.find(colour, from_a_car=True) if (label == 1).sum() > _LEAST_OUTLINED else []
+    label = sharpened(label, spotter.outline(colour, things))
     write_example(folder, example.name, colour, label)
     if (label == 2).mean() > _DAMAGED_SHARE:
         write_example(folder.with_name(DAMAGED), example.name, colour, label)
