@@ -11,9 +11,9 @@ from PIL import Image
 from inconseg_ros.recordings.datasets import Example, open_dataset, write_example
 from inconseg_ros.sensing.arrays import Colour, Depth, Mask, size_of
 from inconseg_ros.sensing.labels import IGNORE
-from inconseg_ros.training.recipe.outlines import CUT_OUTS, sharpened, whole_pictures
+from inconseg_ros.training.recipe.outlines import CUT_OUTS, Thing, sharpened, whole_pictures
 from inconseg_ros.training.recipe.teacher import Teacher
-from inconseg_ros.training.recipe.things import Spotter, Thing
+from inconseg_ros.training.recipe.things import Spotter
 
 # The scale at which the teacher sees each set.
 SCALES = {"pandaset": 0.9, "comma10k": 0.7, "udacity": 0.8, "coco": 0.65}

@@ -1,17 +1,29 @@
 """What outlined things give: labels with true edges, and pictures to paste."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from inconseg_ros.sensing.arrays import Array, Colour, Mask
-from inconseg_ros.sensing.labels import IGNORE
-from inconseg_ros.training.recipe.things import Thing
+from inconseg_ros.sensing.labels import IGNORE, Detection
 
 CUT_OUTS = "cut_outs"
 _FRINGE = np.ones((17, 17), np.uint8)  # how far the teacher's masks overhang
 _LEAST_AREA = 500
+
+
+@dataclass(frozen=True)
+class Thing:
+    kind: str
+    box: tuple[float, float, float, float]
+    sure: bool
+    outline: Mask | None = None
+
+    @property
+    def detection(self) -> Detection:
+        return Detection(self.box, 1 if self.sure else IGNORE)
 
 
 def sharpened(label: Mask, things: Sequence[Thing]) -> Mask:

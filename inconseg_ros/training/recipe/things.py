@@ -1,6 +1,6 @@
 """Finds each obstacle in a photograph with DETR, and outlines it with SAM 2."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,8 +12,8 @@ from transformers import DetrForObjectDetection, Sam2Model
 from inconseg_ros.architectures import FAST
 from inconseg_ros.network.presentation import Presenter
 from inconseg_ros.sensing.arrays import Colour, Mask, Size, size_of
-from inconseg_ros.sensing.labels import IGNORE, Detection
 from inconseg_ros.training.loop import make_accelerator
+from inconseg_ros.training.recipe.outlines import Thing
 
 FINDER, OUTLINER = "facebook/detr-resnet-50", "facebook/sam2.1-hiera-tiny"
 _ANIMALS = ("dog", "cat", "horse", "sheep", "cow", "bear", "zebra", "elephant")
@@ -25,18 +25,6 @@ _KINDS = {
 }
 _FINDER_WIDTH, _OUTLINER_SIZE = 768, (1024, 1024)
 _SURE, _POSSIBLE = 0.85, 0.4  # between them, a thing is neither taught nor faulted
-
-
-@dataclass(frozen=True)
-class Thing:
-    kind: str
-    box: tuple[float, float, float, float]
-    sure: bool
-    outline: Mask | None = None
-
-    @property
-    def detection(self) -> Detection:
-        return Detection(self.box, 1 if self.sure else IGNORE)
 
 
 class Spotter:
