@@ -35,7 +35,7 @@ def to_int8(
     model: onnx.ModelProto, statistics: Mapping[str, Statistics], scheme: Scheme
 ) -> onnx.ModelProto:
     nodes, weights = take_apart(model)
-    unsigned = _never_negative(nodes) if scheme.unsigned else set()
+    unsigned = _never_negative(nodes, weights) if scheme.unsigned else set()
     rounded = [
         _round_weights(layer, weights, statistics[layer.input[0]].means, scheme)
         for layer in _layers(nodes, weights)
@@ -71,11 +71,12 @@ def _groups(layer: NodeProto) -> int:
     return next((attribute.i for attribute in layer.attribute if attribute.name == "group"), 1)
 
 
-def _never_negative(nodes: list[NodeProto]) -> set[str]:
+def _never_negative(nodes: list[NodeProto], weights: Mapping[str, Array]) -> set[str]:
     found: set[str] = set()
     for node in nodes:
         keeps_sign = node.op_type in ("Add", "MaxPool") and found.issuperset(node.input)
-        if node.op_type == "Relu" or keeps_sign:
+        floor = weights.get(node.input[1]) if node.op_type == "Clip" else None
+        if node.op_type == "Relu" or keeps_sign or (floor is not None and floor >= 0):
             found.add(node.output[0])
     return found
 
