@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from multiprocessing import get_context
 from typing import NamedTuple, TypeVar
 
+from inconseg_ros.allocator import keep_freed_memory
 from inconseg_ros.paths import data_folder
 from inconseg_ros.recordings import bag_messages
 from inconseg_ros.recordings.bag_messages import CAMERA_INFO, DISPARITY_IMAGE, IMAGE
@@ -119,7 +120,7 @@ def connected(
 ) -> Iterator[NodeClient]:
     """Start a node and its client. Only for the camera's process: it changes the environment."""
     os.environ.update(transport.isolation_variables())
-    transport.keep_freed_memory()
+    keep_freed_memory()
     _use_profile(node_on_profile)
     with NodeProcess(parameters, program=program) as node:
         _use_profile(camera_on_profile)

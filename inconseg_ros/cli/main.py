@@ -5,6 +5,7 @@ from importlib import import_module
 
 import typer
 
+from inconseg_ros.allocator import keep_freed_memory
 from inconseg_ros.errors import InconsegError
 
 # Each is a function of the same name, in a file of the same name.
@@ -36,6 +37,7 @@ for _name in _COMMANDS:
 
 
 def main() -> None:
+    keep_freed_memory()
     try:
         app()
     except ModuleNotFoundError as error:

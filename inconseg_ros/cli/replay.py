@@ -43,14 +43,13 @@ def replay(
     from inconseg_ros.recordings.bag import Bag
     from inconseg_ros.recordings.bag_topics import CameraTopics, find_topics
     from inconseg_ros.ros.client import Client
-    from inconseg_ros.ros.transport import keep_freed_memory, profile_variables
+    from inconseg_ros.ros.transport import profile_variables
 
     if not 0 < rate < math.inf:
         raise InconsegError(f"--rate is {rate}: give a number above 0")
     asked = CameraTopics(image, depth, camera_info, depth_camera_info)
     if (asked.names or namespace) and not as_inputs:
         raise InconsegError("a topic or a namespace is chosen only for --as-inputs: add it")
-    keep_freed_memory()
     os.environ.update(profile_variables(data_folder("config")))
     with suppress(KeyboardInterrupt), Bag(path) as bag, Client(namespace) as client:
         names = {name: name for name in bag.topics}

@@ -5,8 +5,8 @@ import signal
 import sys
 from collections.abc import Callable
 
+from inconseg_ros.allocator import keep_freed_memory
 from inconseg_ros.errors import InconsegError, one_line
-from inconseg_ros.ros.transport import keep_freed_memory
 
 SIGNAL_CHECK_PERIOD = 0.25  # seconds; Python runs a handler only once the executor's wait returns
 FAILED = 2

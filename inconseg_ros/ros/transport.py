@@ -3,11 +3,9 @@
 Only the standard library is imported: the launch file runs outside the virtual environment.
 """
 
-import ctypes
 import os
 import random
 import shutil
-import sys
 from pathlib import Path
 
 # Jazzy and earlier read the first, Kilted and later the second.
@@ -16,8 +14,6 @@ LOCAL_PROFILES = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml
 MEGABYTE = 1 << 20
 SHARED_MEMORY = Path("/dev/shm")
 SHARED_MEMORY_NEEDED = 256 * MEGABYTE
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def profile_path(config: Path) -> Path:
@@ -49,11 +45,3 @@ def isolation_variables() -> dict[str, str]:
         "ROS_STATIC_PEERS": "",
         "ROS_DISCOVERY_SERVER": "",
     }
-
-
-def keep_freed_memory() -> None:
-    """By default glibc gives each image back to the kernel, and faults in the next page by page."""
-    if sys.platform == "linux":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_MMAP_THRESHOLD, 32 * MEGABYTE)
-        mallopt(M_TRIM_THRESHOLD, 256 * MEGABYTE)
