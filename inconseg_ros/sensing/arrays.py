@@ -1,5 +1,6 @@
 """Names for the arrays that pass between packages, and the one way to resample them."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import cv2
@@ -12,9 +13,17 @@ Depth: TypeAlias = Array  # float32 HxW, metres along the optical axis
 Mask: TypeAlias = Array  # uint8 HxW, class ids
 Size: TypeAlias = tuple[int, int]  # width, height
 
+_BAND = 1 << 17  # pixels
+
 
 def size_of(image: Array) -> Size:
     return image.shape[1], image.shape[0]
+
+
+def bands(image: Array) -> Iterator[slice]:
+    """Its rows, few enough at a time that the steps on them stay in the processor's cache."""
+    rows = max(1, _BAND // image.shape[1])
+    return (slice(top, top + rows) for top in range(0, len(image), rows))
 
 
 def sample(image: Array, size: Size) -> Array:

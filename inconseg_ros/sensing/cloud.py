@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from inconseg_ros.sensing.arrays import Array, Depth, size_of
+from inconseg_ros.sensing.arrays import Array, Depth, bands, size_of
 from inconseg_ros.sensing.camera import Intrinsics
 
 OBSTACLE_POINT = np.dtype(
@@ -26,8 +26,11 @@ def rays(camera: Intrinsics) -> tuple[Array, Array]:
 def organised_cloud(depth: Depth, camera: Intrinsics, max_range: float) -> Array:
     """HxWx3 float32, NaN where there is no reading or it is more than `max_range` ahead."""
     across, down = rays(camera.resized(size_of(depth)))
-    z = np.where(depth <= max_range, depth, np.float32(np.nan))
-    return cv2.merge([z * across, z * down, z])
+    cloud = np.empty((*depth.shape, 3), np.float32)
+    for rows in bands(depth):
+        z = np.where(depth[rows] <= max_range, depth[rows], np.float32(np.nan))
+        cv2.merge([z * across, z * down[rows], z], cloud[rows])
+    return cloud
 
 
 def thinned(points: Array) -> Array:

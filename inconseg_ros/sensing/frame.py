@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inconseg_ros.sensing.arrays import Array, Colour, Depth, Size, sample, size_of
+from inconseg_ros.sensing.arrays import Array, Colour, Depth, Size, bands, sample, size_of
 from inconseg_ros.sensing.camera import Intrinsics
 from inconseg_ros.sensing.faults import InputFault
 
@@ -16,12 +16,16 @@ PROBE_SIZE = (48, 27)
 
 def readings_only(metres: Array, unmatched: Array | None = None) -> Depth:
     """A float32 copy, with NaN wherever there is no positive, finite distance."""
-    depth = metres.astype(np.float32, copy=False)
-    valid = (depth > 0) & (depth < np.inf)
-    if unmatched is not None:
-        valid &= ~unmatched
-    # Four times as fast as np.where on the scattered holes of a real matcher.
-    return cv2.copyTo(depth, valid.view(np.uint8), np.full(depth.shape, np.nan, np.float32))
+    readings = np.empty(metres.shape, np.float32)
+    for rows in bands(metres):
+        depth = metres[rows].astype(np.float32, copy=False)
+        valid = (depth > 0) & (depth < np.inf)
+        if unmatched is not None:
+            valid &= ~unmatched[rows]
+        readings[rows] = np.nan
+        # Four times as fast as np.where on the scattered holes of a real matcher.
+        cv2.copyTo(depth, valid.view(np.uint8), readings[rows])
+    return readings
 
 
 @dataclass(frozen=True, eq=False)
