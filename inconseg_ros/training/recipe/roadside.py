@@ -54,7 +54,7 @@ def _plate(rng: Generator) -> Array:
         cv2.fillPoly(pixels, [(32 + rng.uniform(21, 29) * outline).astype(np.int32)], face.tolist())
         lettered(pixels, rng)
     picture = textures.with_alpha(pixels, alpha)
-    return cv2.resize(picture, (rng.integers(44, 150), 64)) if corners == 4 else picture
+    return cv2.resize(picture, (int(rng.integers(44, 150)), 64)) if corners == 4 else picture
 
 
 def _signal(rng: Generator) -> Array:

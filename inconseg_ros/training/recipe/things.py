@@ -33,7 +33,7 @@ class Spotter:
         self._outliner = Sam2Model.from_pretrained(OUTLINER, use_safetensors=True).eval()
         self._accelerator = make_accelerator()
         for network in (self._finder, self._outliner):
-            network.to(self._accelerator.device)  # type: ignore[arg-type]
+            network.to(self._accelerator.device)
         names = self._finder.config.id2label or {}
         self._kinds = {
             int(n): kind for n, name in names.items() for kind in _KINDS if name in _KINDS[kind]

@@ -21,7 +21,7 @@ def transplanted(host: Example, donor: Example, rng: Generator) -> tuple[Colour,
         source, move, (width, height), None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT
     )
     holes = cv2.warpAffine((marked == NEGATIVE).astype(np.uint8), move, (width, height))
-    holes &= lane & (label != 1)
+    holes[~lane | (label == 1)] = 0
     grown = cv2.dilate(holes, np.ones((9, 9), np.uint8))
     rim = (grown - holes).astype(np.float32)
     gain = _around(colour, rim) / _around(source, rim)
