@@ -1,5 +1,7 @@
 """The parts of the default model's recipe that need neither its data nor its teachers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.random import default_rng
@@ -12,6 +14,7 @@ from inconseg_ros.sensing.labels import IGNORE
 from inconseg_ros.training.recipe.harvest import Assets, HolePicture
 from inconseg_ros.training.recipe.outlines import Thing, sharpened, whole_pictures
 from inconseg_ros.training.recipe.staging import street
+from inconseg_ros.training.recipe.towns import town
 from inconseg_ros.training.recipe.transplant import transplanted
 
 
@@ -53,14 +56,15 @@ def test_a_transplanted_pothole_is_labelled_where_it_lands_and_takes_the_hosts_l
     assert np.median(colour[label == 0]) == 100
 
 
-def test_staged_streets_hold_every_class_and_their_depth_bears_the_labels_out():
+@pytest.mark.parametrize("stage", [partial(street, cluttered=False), town], ids=["street", "town"])
+def test_staged_scenes_hold_every_class_and_their_depth_bears_the_labels_out(stage):
     rng = default_rng(0)
     patch = rng.integers(60, 200, (64, 64, 3), np.uint8)
     things = [np.dstack([patch, np.full((64, 64), 255, np.uint8)])]
     hole = HolePicture(patch // 2, np.pad(np.ones((48, 48), bool), 8), patch.mean((0, 1)))
     assets = Assets(*[things] * 5, [hole], [patch], [patch], [patch])
     view = Viewpoint(Intrinsics(120, 120, 80, 48, (160, 96)), 1.2, 0.2)
-    scenes = [render(street(assets, view, rng, cluttered=n < 5), view) for n in range(30)]
+    scenes = [render(stage(assets, view, rng), view) for _ in range(15)]
     down = (np.arange(96)[:, None] - 48) / 120
     heights = np.array([1.2 - s.depth * (down * np.cos(0.2) + np.sin(0.2)) for s in scenes])
     masks = np.array([scene.mask for scene in scenes])

@@ -9,7 +9,7 @@ import cv2
 import typer
 from numpy.random import default_rng
 
-_QUEUES, _CLUTTERED = 300, 900
+_QUEUES, _MONTAGES = 300, 4400
 _CHUNK = 200  # scenes for each copy of the assets that a process is sent
 app = typer.Typer()
 
@@ -24,24 +24,19 @@ def complete(data: Path, out: Path) -> None:
 
 
 @app.command()
-def generate(
-    data: Path, completed: Path, out: Path, streets: int = 3400, montages: int = 4400
-) -> None:
+def generate(data: Path, completed: Path, out: Path) -> None:
     """Write the generated sets under OUT, from the sets under DATA and COMPLETED."""
     from inconseg_ros.training.recipe import generation, queues
     from inconseg_ros.training.recipe.harvest import harvest
 
     out.mkdir(parents=True)
     assets = harvest(data, completed, default_rng(0))
-    street = partial(generation.write_street, assets)
+    scene = partial(generation.write_scene, assets)
     montage = partial(generation.write_montage, assets, generation.photographs(completed))
     with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-        for write, count in (
-            (partial(street, folder=out / "streets"), streets),
-            (partial(street, folder=out / "clutter", cluttered=True), _CLUTTERED),
-            (partial(montage, folder=out / "montages"), montages),
-        ):
-            list(pool.map(write, range(count), chunksize=_CHUNK))
+        sets = [(scene, name, count) for name, (count, _, _) in generation.SCENES.items()]
+        for write, name, count in [*sets, (montage, "montages", _MONTAGES)]:
+            list(pool.map(partial(write, folder=out / name), range(count), chunksize=_CHUNK))
     queues.write_queues(out / "queues", _QUEUES, queues.TRAINING_SEED)
 
 

@@ -1,6 +1,8 @@
 """Writes the generated sets: whole streets, and photographs with things added."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -18,9 +20,16 @@ from inconseg_ros.sensing.regions import components
 from inconseg_ros.training.recipe.completion import DAMAGED
 from inconseg_ros.training.recipe.harvest import Assets, labelled
 from inconseg_ros.training.recipe.staging import Stage, street
+from inconseg_ros.training.recipe.towns import town
 from inconseg_ros.training.recipe.transplant import transplanted
 
 _SIZE = (608, 320)
+# Each set's frames, its seed, and what stages a scene.
+SCENES: dict[str, tuple[int, int, Callable[[Assets, Viewpoint, Generator], Scene]]] = {
+    "streets": (3400, 1, partial(street, cluttered=False)),
+    "clutter": (900, 5, partial(street, cluttered=True)),
+    "towns": (1200, 6, town),
+}
 # Each set's share, and its horizon as a fraction of the way down the frame, judged by eye.
 _PHOTOGRAPHS = {
     "brazil": (0.42, -0.08),
@@ -35,13 +44,15 @@ def _lens(size: tuple[int, int], focal_length: float) -> Intrinsics:
     return Intrinsics(focal_length, focal_length, size[0] / 2, size[1] / 2, size)
 
 
-def write_street(assets: Assets, index: int, folder: Path, cluttered: bool = False) -> None:
-    rng = default_rng([5 if cluttered else 1, index])
+def write_scene(assets: Assets, index: int, folder: Path) -> None:
+    """Of the kind that `folder` is named for."""
+    _, seed, stage = SCENES[folder.name]
+    rng = default_rng([seed, index])
     lens = _lens(_SIZE, _SIZE[0] * rng.uniform(0.45, 1.0))
     height = rng.uniform(0.3, 2) if rng.random() < 0.6 else rng.uniform(1.2, 1.8)
     pitch = min(abs(rng.normal(0.05, 0.17)), 0.55) - 0.03
     view = Viewpoint(lens, height, pitch, rng.normal(0, 0.025))
-    seen = render(street(assets, view, rng, cluttered), view)
+    seen = render(stage(assets, view, rng), view)
     write_example(
         folder, f"{index:05}", seen.colour, seen.mask, _sensed(seen, rng), None, _boxes(seen)
     )

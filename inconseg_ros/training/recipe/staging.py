@@ -43,6 +43,18 @@ class Stage:
             light = replace(light, pixels=np.minimum(light.pixels, brightest))
         return Scene(self.solids, self.potholes, self.decals, replace(ground, light=light), sky)
 
+    def paved(self, edges: tuple[float, float], sunny: float) -> Scene:
+        """The scene, with its road between `edges`, and with lines, verges and a sky."""
+        rng = self.rng
+        paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
+        lines = [
+            Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), rng.choice([0, 1.5, 3]), paint)
+            for _ in range(rng.poisson(1.2))
+        ]
+        verge = self.pick([self.leaves(), textures.earth(rng), textures.asphalt(rng)])
+        sky = self.pick(self.assets.scenery) if rng.random() < 0.7 else props.sky(rng)
+        return self.scene(Ground(self.road, verge, edges, lines), sky, sunny)
+
     def pick(self, items: Sequence[Item]) -> Item:
         return items[int(self.rng.integers(len(items)))]
 
@@ -83,6 +95,13 @@ class Stage:
                 )
             else:
                 self._add_loose_object()
+
+    def add_parked_cars(self, x: float) -> None:
+        z = self.rng.uniform(6, 35)
+        for _ in range(self.rng.integers(2, 9)):
+            height = self.rng.uniform(1.35, 1.8)
+            self._stand(self._repainted_vehicle(height / z), x, z, height, 1.5)
+            z += self.rng.uniform(4, 9)
 
     def _add_heavy_vehicle(self, x: float, z: float) -> None:
         rng = self.rng
@@ -225,16 +244,21 @@ class Stage:
         return Texture(recolour(self.pick(self.assets.greenery), self.rng), self.rng.uniform(2, 5))
 
 
+def outdoor_road(assets: Assets, rng: Generator, kind: float) -> Texture:
+    """`kind` is drawn evenly from 0 to 1."""
+    if kind < 0.6:
+        return Texture(assets.roads[rng.integers(len(assets.roads))], rng.uniform(1.2, 4))
+    if kind < 0.9:
+        return textures.asphalt(rng) if kind < 0.75 else textures.earth(rng)
+    return textures.panelled(rng, rng.uniform(1, 3), 0.2)
+
+
 def street(assets: Assets, view: Viewpoint, rng: Generator, cluttered: bool) -> Scene:
     indoors, kind = rng.random() < (0.5 if cluttered else 0.12), rng.random()
     if indoors:
         road = textures.smooth(rng, 0.3) if kind < 0.5 else textures.panelled(rng, 3, 0.3)
-    elif kind < 0.6:
-        road = Texture(assets.roads[rng.integers(len(assets.roads))], rng.uniform(1.2, 4))
-    elif kind < 0.9:
-        road = textures.asphalt(rng) if kind < 0.75 else textures.earth(rng)
     else:
-        road = textures.panelled(rng, rng.uniform(1, 3), 0.2)
+        road = outdoor_road(assets, rng, kind)
     stage = Stage(assets, view, road, rng)
     reach = (0.8, 4) if indoors else (1.5, 8)
     edges = -rng.uniform(*reach), rng.uniform(*reach)
@@ -244,11 +268,4 @@ def street(assets: Assets, view: Viewpoint, rng: Generator, cluttered: bool) -> 
     else:
         stage.add_traffic(0 if indoors else 1.8, 2.2 if indoors else 1.3)
     stage.add_road_damage(0.2 if indoors else 1.2, 0.7 if indoors else 1.7)
-    paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
-    lines = [
-        Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), rng.choice([0, 1.5, 3]), paint)
-        for _ in range(rng.poisson(1.2))
-    ]
-    verge = stage.pick([stage.leaves(), textures.earth(rng), textures.asphalt(rng)])
-    sky = stage.pick(assets.scenery) if rng.random() < 0.7 else props.sky(rng)
-    return stage.scene(Ground(road, verge, edges, lines), sky, sunny=0.1 if indoors else 0.5)
+    return stage.paved(edges, sunny=0.1 if indoors else 0.5)
