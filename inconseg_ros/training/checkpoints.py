@@ -36,17 +36,28 @@ class Checkpoint:
         """Returns the steps done already: 0 where there is no checkpoint."""
         if not self._path.exists():
             return 0
-        afresh = f"remove {self._path.parent} to start afresh"
-        try:
-            state = torch.load(self._path, map_location="cpu", weights_only=True)
-        except (RuntimeError, UnpicklingError, EOFError, OSError) as error:
-            raise InconsegError(f"{self._path} is damaged: {afresh}") from error
+        state = _read(self._path)
         changed = [key for key, was in state["settings"].items() if self._settings.get(key) != was]
         if changed:
             raise InconsegError(
                 f"{self._path} is from a run with other settings ({', '.join(changed)}): "
-                f"repeat that command to resume it, or {afresh}"
+                f"repeat that command to resume it, or {_afresh(self._path)}"
             )
         task.load_state_dict(state["task"])
         optimiser.load_state_dict(state["optimiser"])
         return int(state["step"])
+
+
+def stored_settings(path: Path) -> dict[str, Any]:
+    return _read(path)["settings"]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except (RuntimeError, UnpicklingError, EOFError, OSError) as error:
+        raise InconsegError(f"{path} is damaged: {_afresh(path)}") from error
+
+
+def _afresh(path: Path) -> str:
+    return f"remove {path.parent} to start afresh"

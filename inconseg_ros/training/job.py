@@ -12,8 +12,10 @@ from inconseg_ros.architectures import Backbone
 from inconseg_ros.network.inconseg import InconSeg
 from inconseg_ros.network.rfcn.detector import Rfcn
 from inconseg_ros.recordings.datasets import open_dataset
+from inconseg_ros.runtime.manifest import Manifest
 from inconseg_ros.runtime.model import check_destination
 from inconseg_ros.training import start
+from inconseg_ros.training.checkpoints import stored_settings
 from inconseg_ros.training.checks import check_examples
 from inconseg_ros.training.detection.samples import BoxSamples
 from inconseg_ros.training.detection.start import carry_over, fresh_detector
@@ -21,7 +23,7 @@ from inconseg_ros.training.detection.task import Detecting
 from inconseg_ros.training.detection.truth import check_boxes
 from inconseg_ros.training.loop import CHECKPOINT, Run, Schedule, Task, fit, make_accelerator
 from inconseg_ros.training.options import Job
-from inconseg_ros.training.plan import make_plan
+from inconseg_ros.training.plan import Plan, make_plan
 from inconseg_ros.training.samples import Samples
 from inconseg_ros.training.saving import save_model
 from inconseg_ros.training.segmentation import Segmentation
@@ -69,15 +71,23 @@ class _Training:
     def __init__(self, job: Job, progress: Progress) -> None:
         self._job, self._progress = job, progress
         self._sets = [open_dataset(folder, "train") for folder in job.data]
-        self.plan = make_plan(job, self._sets)
         self.accelerator = make_accelerator()
         self.folder = job.out.resolve().with_name(f"{job.out.resolve().name}.training")
         self.detector_folder = self.folder / "detector"
+        self.plan = self._resuming(make_plan(job, self._sets))
+        self._downloads = job.pretrained and not self.plan.outlives_base
         self._labels = self.plan.manifest.labels
         presentation = self.plan.manifest.architecture.presentation
         self._shares = list(job.shares) or [len(each) for each in self._sets]
         self._crop = job.crop_size or presentation.size
         self._sampling = (self._sets, self._shares, presentation, self._crop, job.colours, job.seed)
+
+    def _resuming(self, plan: Plan) -> Plan:
+        paths = (folder / CHECKPOINT for folder in (self.detector_folder, self.folder))
+        if (latest := next(filter(Path.exists, paths), None)) is None:
+            return plan
+        begun = Manifest.model_validate_json(stored_settings(latest)["model"])
+        return plan.resuming(begun, self._job)
 
     def starting_point(self) -> InconSeg | Backbone:
         torch.manual_seed(self._job.seed)
@@ -86,7 +96,7 @@ class _Training:
             return architecture
         if self.plan.base:
             return start.from_model(self.plan.base, self._labels)
-        return start.from_scratch(architecture, len(self._labels), self._job.pretrained)
+        return start.from_scratch(architecture, len(self._labels), self._downloads)
 
     def check_data(self) -> Iterable[str]:
         examples, colours = [example for each in self._sets for example in each], self._job.colours
@@ -120,17 +130,19 @@ class _Training:
         assert shape is not None
         torch.manual_seed(job.seed)
         continued = plan.base if plan.continues_detector else None
-        detector = fresh_detector(source, shape, self._labels, job.pretrained and not continued)
+        detector = fresh_detector(source, shape, self._labels, self._downloads and not continued)
         if continued:
             carry_over(continued, detector, self._labels)
         task = Detecting(detector, self._labels, source if isinstance(source, InconSeg) else None)
         rates = _HEAD_RATES if task.segmenter else _BACKBONE_RATES
-        if not task.segmenter and (job.pretrained or continued):
+        if not task.segmenter and (job.pretrained or plan.continues_detector):
             task.freeze_statistics()
         asked = None if plan.mask_steps else job.learning_rate
-        rate = asked or (rates.fine_tuning if continued else rates.afresh)
+        rate = asked or (rates.fine_tuning if plan.continues_detector else rates.afresh)
         schedule = Schedule(plan.detector_steps, job.batch_size, rate)
-        settings = {"model": plan.manifest.model_dump_json(), "mask steps": plan.mask_steps}
+        # How boxes are scored has no bearing on what is learnt.
+        model = plan.manifest.model_dump_json(exclude={"detector": {"weighs_proposals"}})
+        settings = {"model": model, "mask steps": plan.mask_steps}
         samples = BoxSamples(*self._sampling, self._labels)
         self._fit("Training the detector", task, samples, schedule, self.detector_folder, settings)
         return detector

@@ -1,7 +1,7 @@
 """What a training run starts from, and how long its masks and its boxes each learn."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inconseg_ros.architectures import ARCHITECTURES, HEAD, PUBLISHED_DETECTOR, Backbone
 from inconseg_ros.errors import InconsegError
@@ -11,6 +11,8 @@ from inconseg_ros.runtime.model import Model
 from inconseg_ros.sensing.labels import DEFAULT_LABELS
 from inconseg_ros.training.options import Job
 
+_THEN = "; then "
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -19,9 +21,30 @@ class Plan:
     mask_steps: int
     detector_steps: int
     continues_detector: bool
+    outlives_base: bool = False  # its checkpoint alone has the weights that it started from
+
+    def resuming(self, begun: Manifest, job: Job) -> "Plan":
+        """An upgrade may replace the default model, but a run that was begun keeps the old one."""
+        now = self.manifest
+        replaced = (begun.architecture, begun.trained_on) != (now.architecture, now.trained_on)
+        # Any other difference is the command's own, and the checkpoint will refuse it.
+        same_command = (
+            job.model is None
+            and job.input_size in (None, begun.architecture.presentation.size)
+            and _request(begun) == _request(now)
+        )
+        if not (replaced and same_command):
+            return self
+        manifest = begun.model_copy(update={"detector": begun.detector or now.detector})
+        continues = self.continues_detector and begun.detector is not None
+        return replace(
+            self, base=None, manifest=manifest, continues_detector=continues, outlives_base=True
+        )
 
     def notes(self) -> Iterator[str]:
         """What becomes of the parts of `base` that the user may not have thought of."""
+        if self.outlives_base:
+            yield "The checkpoint began from another model, and the run goes on from that one."
         if self.base is None:
             return
         name, was = self.base.name, self.base.manifest
@@ -34,6 +57,11 @@ class Plan:
             )
         if lost := [each for each in was.precisions if each not in self.manifest.precisions]:
             yield f"Run `inconseg quantize` on the new model to get {' and '.join(lost)} back."
+
+
+def _request(manifest: Manifest) -> tuple[object, ...]:
+    """What the command itself put into the manifest."""
+    return manifest.architecture.name, manifest.labels, manifest.trained_on.rpartition(_THEN)[1:]
 
 
 def make_plan(job: Job, sets: Sequence[Sequence[Example]]) -> Plan:
@@ -74,7 +102,7 @@ def make_plan(job: Job, sets: Sequence[Sequence[Example]]) -> Plan:
         detector=shape if detector_steps else None,
         labels=labels,
         precisions=precisions,
-        trained_on=f"{base.manifest.trained_on}; then {trained_on}" if base else trained_on,
+        trained_on=f"{base.manifest.trained_on}{_THEN}{trained_on}" if base else trained_on,
     )
     continues = inherited is not None and not job.reshapes_detector
     return Plan(base, manifest, mask_steps, detector_steps, continues)

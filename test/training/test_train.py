@@ -12,6 +12,7 @@ import pytest
 from fixtures.command import inconseg
 
 from inconseg_ros import Segmenter
+from inconseg_ros.architectures import ARCHITECTURES, FAST
 from inconseg_ros.recordings.datasets import write_example
 from inconseg_ros.recordings.pictures import read_colour, write_picture
 from inconseg_ros.recordings.scenes import drive
@@ -20,6 +21,10 @@ from inconseg_ros.runtime.model import Model
 torch = pytest.importorskip("torch")
 
 from safetensors.torch import load_file  # noqa: E402
+
+from inconseg_ros.network.inconseg import InconSeg  # noqa: E402
+from inconseg_ros.training.detection.start import fresh_detector  # noqa: E402
+from inconseg_ros.training.saving import save_model  # noqa: E402
 
 SMALL = ("--crop", "64", "64", "--batch-size", "2", "--workers", "0")
 AFRESH = ("--architecture", "fast", "--no-pretrained")
@@ -80,6 +85,37 @@ def test_a_killed_run_resumes_to_the_very_same_weights(data, tmp_path):
     assert curve[:, 0].tolist() == list(range(1, 31))
     assert curve[-5:, 1:].sum() < curve[:5, 1:].sum()
     assert read_colour(tmp_path / "whole.training/samples/000030.jpg").shape == (128, 128, 3)
+
+
+@pytest.mark.parametrize(("start", "masks"), [((), 0), ((), 2), (AFRESH, 2)])
+def test_a_run_resumes_after_an_upgrade_has_reshaped_the_default_model(
+    data, tmp_path, monkeypatch, start, masks
+):
+    earlier = FAST.presenting(size=(416, 224)).model_copy(
+        update={"colour_encoder": "mobilenetv4_conv_small.e2400_r224_in1k"}
+    )
+    manifest = Model.open().manifest.model_copy(
+        update={"architecture": earlier, "trained_on": "less"}
+    )
+    network = InconSeg(earlier, 3)
+    head = fresh_detector(network, manifest.detector, manifest.labels, pretrained=False)
+    save_model(network, manifest, tmp_path / "earlier", detector=head)
+    out = tmp_path / "mine"
+    command = ("train", data, "--out", out, f"--steps={masks}", "--detector-steps=2", *SMALL)
+    with monkeypatch.context() as before:
+        before.setitem(ARCHITECTURES, "fast", earlier)
+        before.setattr("inconseg_ros.training.job.save_model", full_disk)
+        assert "No space" in inconseg(*command, *(start or ["--model", tmp_path / "earlier"])).error
+    stored = torch.load(tmp_path / "mine.training/detector/checkpoint.pt")["task"]
+
+    assert "began from another model" in inconseg(*command, *start).out
+    assert Model.open(out).manifest.architecture == earlier
+    for name, weights in load_file(out / "weights.safetensors").items():
+        assert torch.equal(weights, stored[f"segmenter.{name}"])
+
+
+def full_disk(*_):
+    raise OSError("No space left on device")
 
 
 def test_two_processes_train_one_model_under_torchrun(data, tmp_path):
