@@ -83,6 +83,8 @@ class DetectorShape(Spec):
     hard_examples: PositiveInt
     suppression_iou: float = Field(default=0.3, gt=0, le=1)
     min_score: float = Field(ge=0, lt=1)
+    # Whether a score also counts how well the proposal expected to fit. The paper's does not.
+    weighs_proposals: bool = False
 
 
 PAPER = Architecture(
@@ -130,6 +132,7 @@ HEAD = DetectorShape(
     regions=64,
     hard_examples=48,
     min_score=0.35,
+    weighs_proposals=True,
 )
 
 ARCHITECTURES: dict[str, Architecture | Backbone] = {

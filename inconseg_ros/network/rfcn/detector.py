@@ -50,4 +50,7 @@ class Rfcn(nn.Module):
         votes = self.vote(maps, proposals.regions)
         height, width = (int(side) * self.trunk.stride for side in maps.shape[2:])
         boxes = moved(proposals.regions[:, :, None], votes.offsets * self.spread, (height, width))
-        return boxes.flatten(2), votes.logits.softmax(2)
+        scores = votes.logits.softmax(2)
+        if self.shape.weighs_proposals:
+            scores = (scores * proposals.region_objectness.sigmoid()[..., None]).sqrt()
+        return boxes.flatten(2), scores
