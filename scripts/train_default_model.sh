@@ -21,20 +21,35 @@ prepare() {
 prepare "$real" complete "$data"
 prepare "$generated" generate "$data" "$real"
 
-[[ -d $work/masks ]] || OMP_NUM_THREADS=1 torchrun --master-addr 127.0.0.1 \
-    --nproc-per-node "$processes" -m inconseg_ros train --architecture fast --out "$work/masks" \
+# train NAME OPTION...
+train() {
+    [[ -d $work/$1 ]] || OMP_NUM_THREADS=1 torchrun --master-addr 127.0.0.1 \
+        --nproc-per-node "$processes" -m inconseg_ros train --out "$work/$1" "${@:2}" \
+        --batch-size $((16 / processes)) --crop 288 192 --workers "$workers" --checkpoint-every 200
+}
+
+train masks --architecture fast --steps 7000 --learning-rate 0.003 \
     "$generated/streets" --share 20 "$generated/montages" --share 25 "$generated/clutter" --share 5 \
     "$real/brazil" --share 17 "$real/damaged" --share 8 "$data/fan" --share 1 \
     "$real/pandaset" --share 11 "$real/coco" --share 10 \
-    "$real/udacity" --share 2 "$real/comma10k" --share 1 \
-    --steps 10000 --batch-size $((16 / processes)) --crop 288 192 --learning-rate 0.003 \
-    --workers "$workers" --checkpoint-every 500
+    "$real/udacity" --share 2 "$real/comma10k" --share 1
 
-[[ -d $work/boxes ]] || inconseg train --model "$work/masks" --out "$work/boxes" \
-    "$generated/streets" --share 18 "$generated/montages" --share 17 "$generated/queues" --share 6 \
-    "$real/brazil" --share 38 "$real/pandaset" --share 16 \
-    "$real/udacity" --share 4 "$real/comma10k" --share 1 \
-    --steps 0 --detector-steps 2600 --batch-size 4 --crop 320 192
+train towns --model "$work/masks" --steps 800 --learning-rate 0.001 \
+    "$generated/towns" --share 12 "$generated/frontages" --share 28 "$generated/streets" --share 5 \
+    "$generated/montages" --share 12 "$generated/clutter" --share 4 \
+    "$real/brazil" --share 16 "$real/damaged" --share 11 "$data/fan" --share 1 \
+    "$real/pandaset" --share 8 "$real/coco" --share 1 \
+    "$real/udacity" --share 1 "$real/comma10k" --share 1
 
-inconseg quantize --model "$work/boxes" --out "$work/fast" \
-    "$generated/streets" "$generated/montages" "$real/brazil" "$real/pandaset"
+prepare "$work/blended" blend "$work/towns" 0.3
+
+train boxes --model "$work/blended" --steps 0 --detector-steps 1800 \
+    "$generated/towns" --share 12 "$generated/frontages" --share 6 \
+    "$generated/montages" --share 17 "$generated/queues" --share 6 \
+    "$real/brazil" --share 32 "$real/damaged" --share 8 "$real/pandaset" --share 15 \
+    "$real/udacity" --share 3 "$real/comma10k" --share 1
+
+prepare "$work/packed" pack "$work/boxes"
+
+inconseg quantize --model "$work/packed" --out "$work/fast" \
+    "$generated/towns" "$generated/montages" "$real/damaged" "$real/pandaset"

@@ -49,7 +49,23 @@ def test_the_table_and_the_sheet_of_worst_frames(data):
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("name", "class_id", "least"), [("brazil", 2, 0.35), ("kitti_semantics", 1, 0.6)]
+    ("name", "class_id", "least"),
+    [("brazil", 2, 0.5), ("kitti_semantics", 1, 0.78), ("kitti_cars", 1, 0.8), ("gmrpd", 1, 0.5)],
 )
 def test_the_default_model_works_on_real_roads(name, class_id, least):
     assert scored(SHARED / "data/eval" / name)["classes"][class_id]["iou"] >= least
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "gain"), [("kitti_cars", 0.03), ("npo", 0)])
+def test_depth_earns_its_place(name, gain):
+    data = SHARED / "data/eval" / name
+    with_depth, without = (
+        scored(data, *flag)["classes"][1]["iou"] for flag in ([], ["--no-depth"])
+    )
+    assert with_depth >= without + gain
+
+
+@needs_shared
+def test_the_default_model_leaves_sound_road_alone():
+    assert scored(SHARED / "data/eval/kitti_stereo")["road_flagged"] <= 0.005

@@ -35,5 +35,5 @@ def test_it_finds_real_cars():
 @needs_shared
 def test_it_finds_more_real_potholes_than_components_do():
     detected, components = scores(SHARED / "data/eval/brazil", "negative")
-    assert detected["ap50"] >= 0.2  # what the model card reports; the aim is 0.3
-    assert detected["recall"] > components["recall"]
+    assert detected["ap50"] >= 0.3
+    assert detected["ap50"] > components["ap50"]

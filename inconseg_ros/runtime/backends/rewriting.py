@@ -20,6 +20,9 @@ def take_apart(model: onnx.ModelProto) -> tuple[list[NodeProto], dict[str, Array
         elif node.op_type == "Identity" and node.input[0] in weights:
             # The exporter stores equal weights once, and gives them their other names this way.
             weights[node.output[0]] = weights[node.input[0]]
+        elif node.op_type == "Cast" and node.input[0] in weights:
+            element = helper.tensor_dtype_to_np_dtype(helper.get_node_attr_value(node, "to"))
+            weights[node.output[0]] = weights[node.input[0]].astype(element)
         else:
             nodes.append(NodeProto.FromString(node.SerializeToString()))
     return nodes, weights

@@ -12,6 +12,7 @@ from inconseg_ros.sensing.arrays import Array
 from inconseg_ros.training.quantisation.calibration import Statistics
 
 _THIN = 8  # channels; thinner layers carry pixels and logits, which cost little and matter most
+_EARLY = 8  # layers; the first of the colour encoder carry the faint grain that marks a pothole
 _TINY = 1e-8
 
 
@@ -64,7 +65,7 @@ def _layers(nodes: list[NodeProto], weights: Mapping[str, Array]) -> list[NodePr
         layer
         for layer in convolutions
         if layer.input[0] in sources and layer.input[1] in weights and suits(layer)
-    ]
+    ][_EARLY:]
 
 
 def _groups(layer: NodeProto) -> int:

@@ -1,4 +1,4 @@
-"""Usage: python -m inconseg_ros.training.recipe complete|generate ..."""
+"""Usage: python -m inconseg_ros.training.recipe complete|generate|blend|pack ..."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -9,7 +9,9 @@ import cv2
 import typer
 from numpy.random import default_rng
 
-_QUEUES, _MONTAGES = 300, 4400
+from inconseg_ros.runtime.model import Model
+
+_QUEUES = 300
 _CHUNK = 200  # scenes for each copy of the assets that a process is sent
 app = typer.Typer()
 
@@ -34,10 +36,26 @@ def generate(data: Path, completed: Path, out: Path) -> None:
     scene = partial(generation.write_scene, assets)
     montage = partial(generation.write_montage, assets, generation.photographs(completed))
     with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-        sets = [(scene, name, count) for name, (count, _, _) in generation.SCENES.items()]
-        for write, name, count in [*sets, (montage, "montages", _MONTAGES)]:
-            list(pool.map(partial(write, folder=out / name), range(count), chunksize=_CHUNK))
+        for write, sets in ((scene, generation.SCENES), (montage, generation.MONTAGES)):
+            for name, (count, _, _) in sets.items():
+                list(pool.map(partial(write, folder=out / name), range(count), chunksize=_CHUNK))
     queues.write_queues(out / "queues", _QUEUES, queues.TRAINING_SEED)
+
+
+@app.command()
+def blend(model: Path, share: float, out: Path) -> None:
+    """Write MODEL to OUT, with ImageNet's weights as SHARE of its deepest layers."""
+    from inconseg_ros.training.recipe.blending import blend_encoder
+
+    blend_encoder(Model.open(model), out, share)
+
+
+@app.command()
+def pack(model: Path, out: Path) -> None:
+    """Write MODEL to OUT at half its size."""
+    from inconseg_ros.training.recipe.packing import pack_model
+
+    pack_model(Model.open(model), out)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from inconseg_ros.sensing.regions import components
 from inconseg_ros.training.recipe.completion import DAMAGED
 from inconseg_ros.training.recipe.harvest import Assets, labelled
 from inconseg_ros.training.recipe.staging import Stage, street
-from inconseg_ros.training.recipe.towns import town
+from inconseg_ros.training.recipe.towns import add_frontages, town
 from inconseg_ros.training.recipe.transplant import transplanted
 
 _SIZE = (608, 320)
@@ -30,13 +30,12 @@ SCENES: dict[str, tuple[int, int, Callable[[Assets, Viewpoint, Generator], Scene
     "clutter": (900, 5, partial(street, cluttered=True)),
     "towns": (1200, 6, town),
 }
-# Each set's share, and its horizon as a fraction of the way down the frame, judged by eye.
-_PHOTOGRAPHS = {
-    "brazil": (0.42, -0.08),
-    "pandaset": (0.25, 0.5),
-    "udacity": (0.1, 0.59),
-    "comma10k": (0.06, 0.47),
-    "coco": (0.17, 0.45),
+# As a fraction of the way down the frame, judged by eye.
+_HORIZONS = {"brazil": -0.08, "pandaset": 0.5, "udacity": 0.59, "comma10k": 0.47, "coco": 0.45}
+# Each set's frames, its seed, and the shares of those photographs in it.
+MONTAGES = {
+    "montages": (4400, 2, (0.42, 0.25, 0.1, 0.06, 0.17)),
+    "frontages": (800, 7, (0, 0.5, 0.18, 0.1, 0.22)),
 }
 
 
@@ -59,12 +58,14 @@ def write_scene(assets: Assets, index: int, folder: Path) -> None:
 
 
 def photographs(completed: Path) -> dict[str, list[Example]]:
-    return {source: open_dataset(completed / source) for source in [*_PHOTOGRAPHS, DAMAGED]}
+    return {source: open_dataset(completed / source) for source in [*_HORIZONS, DAMAGED]}
 
 
 def write_montage(assets: Assets, sets: dict[str, list[Example]], index: int, folder: Path) -> None:
-    rng = default_rng([2, index])
-    source = str(rng.choice(list(_PHOTOGRAPHS), p=[share for share, _ in _PHOTOGRAPHS.values()]))
+    """Of the kind that `folder` is named for."""
+    _, seed, shares = MONTAGES[folder.name]
+    rng = default_rng([seed, index])
+    source = str(rng.choice(list(_HORIZONS), p=shares))
     example = sets[source][rng.integers(len(sets[source]))]
     if source == "brazil" and rng.random() < 0.65:
         colour, label = transplanted(example, sets[DAMAGED][rng.integers(len(sets[DAMAGED]))], rng)
@@ -73,7 +74,7 @@ def write_montage(assets: Assets, sets: dict[str, list[Example]], index: int, fo
     size = (_SIZE[0], round(_SIZE[0] * colour.shape[0] / colour.shape[1]))
     colour, label = cv2.resize(colour, size, interpolation=cv2.INTER_AREA), sample(label, size)
     lens = _lens(size, 0.8 * size[0])
-    pitch = np.arctan((0.5 - _PHOTOGRAPHS[source][1]) * size[1] / lens.fy)
+    pitch = np.arctan((0.5 - _HORIZONS[source]) * size[1] / lens.fy)
     view = Viewpoint(lens, 1.8 if source == "pandaset" else rng.uniform(1.2, 2), pitch)
     depth = example.depth()
     depth = _level_road(view, label == 2, rng) if depth is None else sample(depth, size)
@@ -84,6 +85,8 @@ def write_montage(assets: Assets, sets: dict[str, list[Example]], index: int, fo
     highway = source == "brazil"
     stage.add_traffic(0.3 if highway else 1.6, 0.4 if highway else 0.8)
     stage.add_signs(0 if highway else 1, (-4, 4))
+    if folder.name == "frontages":
+        add_frontages(stage)
     if source != "coco":
         stage.add_road_damage(0.2 if highway else 0.6, 0.4 if highway else 1.2)
     scene = stage.scene(Ground(), colour, sunny=0 if source == "coco" else 0.35)

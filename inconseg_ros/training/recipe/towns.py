@@ -30,10 +30,29 @@ def town(assets: Assets, view: Viewpoint, rng: Generator) -> Scene:
     return stage.paved(edges, sunny=0.5)
 
 
-def _build(stage: Stage, x: float, z: float, yaw: float, side: int, length: float) -> None:
+def add_frontages(stage: Stage) -> None:
+    """For a photograph: long and near, often in deep shade, where they are as plain as a coat."""
+    rng = stage.rng
+    for side in rng.permutation([-1, 1])[: rng.integers(1, 3)]:
+        x, z, yaw = side * rng.uniform(2, 7), rng.uniform(-2, 8), rng.normal(0, 0.2)
+        kind = rng.random() * (0.5 if rng.random() < 0.5 else 1)  # mostly walls and sheds
+        _build(stage, x, z, yaw, side, rng.uniform(12, 45), np.exp(rng.uniform(-1.5, 0.2)), kind)
+
+
+def _build(
+    stage: Stage,
+    x: float,
+    z: float,
+    yaw: float,
+    side: int,
+    length: float,
+    light: float = 1.0,
+    kind: float | None = None,
+) -> None:
     rng, assets = stage.rng, stage.assets
-    plot = Plot(rng, x, z, yaw, side, length, stage.pick(assets.roads), props.shading(rng))
-    kind = rng.random()
+    grain, (flank, top, front) = stage.pick(assets.roads), props.shading(rng)
+    plot = Plot(rng, x, z, yaw, side, length, grain, (light * flank, light * top, light * front))
+    kind = rng.random() if kind is None else kind
     if kind < 0.27:
         plot.add_wall()
     elif kind < 0.5:
