@@ -32,8 +32,8 @@ class OpenVinoBackend(Backend):
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         half: tuple[Precision, ...] = ("half",) if bf16 else ()
         self.supported = ("fp32", *half, "int8")
-        # Without VNNI, int8 takes three instructions where fp32 takes one, and can be the slower.
-        self.accelerated = ("int8", *half) if "vnni" in CPU_INFO.read_text() else half
+        # int8 gains with AVX2 alone. On Arm, OpenVINO's support for it is experimental.
+        self.accelerated = ("int8", *half) if "avx2" in CPU_INFO.read_text() else half
 
     def compile(self, graph: str, precision: Precision) -> Runner:
         path = self.model.file(onnx_name(self.model, graph, precision, self.name))

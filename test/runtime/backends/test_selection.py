@@ -86,9 +86,9 @@ def test_a_choice_that_cannot_work_is_one_line(backend, precision, message):
     ("flags", "precisions", "chosen"),
     [
         ("avx2 avx512_vnni", ("fp32", "int8"), "int8"),
-        ("avx2 avx_vnni", ("fp32", "half", "int8"), "int8"),
+        ("avx2", ("fp32", "half", "int8"), "int8"),
         ("avx2 avx512_vnni", ("fp32",), "fp32"),
-        ("avx2", ("fp32", "int8"), "fp32"),
+        ("fp asimd", ("fp32", "int8"), "fp32"),
     ],
 )
 def test_auto_precision_is_both_tolerated_and_accelerated(
@@ -110,7 +110,7 @@ def test_half_needs_a_cpu_with_bf16(tmp_path):
 
 
 def test_a_precision_that_fails_is_passed_over_only_by_auto(tmp_path, cpu_flags):
-    cpu_flags("avx512_vnni")
+    cpu_flags("avx2")
     model = with_int8(tmp_path, ("fp32", "int8"), b"no graph")
     backend, [warning] = open_backend(model, "openvino")
     assert backend.precision == "fp32"
@@ -120,7 +120,7 @@ def test_a_precision_that_fails_is_passed_over_only_by_auto(tmp_path, cpu_flags)
 
 
 def test_a_damaged_file_is_never_passed_over(tmp_path, cpu_flags):
-    cpu_flags("avx512_vnni")
+    cpu_flags("avx2")
     model = with_int8(tmp_path, ("fp32", "int8"))
     (model.folder / INT8).write_bytes(b"cut short")
     with pytest.raises(InconsegError, match="is damaged"):
