@@ -16,6 +16,7 @@ from inconseg_ros.sensing.view import Patch, Placement, View, quantile
 MAX_CAMBER = 0.15  # metres; surroundings farther than this from the plane are not road
 MIN_DEPTH = 0.01  # metres
 MIN_CELLS = 30  # depth can tell nothing about a hole that is smaller in the image
+CELLS = 3000  # more than for other things: the deepest part in view may be a single row
 MAX_POINTS = 20_000
 
 
@@ -23,7 +24,7 @@ def place_pothole(region: Region, view: View) -> list[Placement]:
     """One placement, or none if there is no ground or the hole is out of range."""
     if view.ground is None:
         return []
-    patch = view.patch(region)
+    patch = view.patch(region, CELLS)
     surface = view.ground.inverse_depth(patch.across, patch.down)
     opening = patch.inside & (surface >= 1 / view.max_range)
     if not (cells := np.count_nonzero(opening)):

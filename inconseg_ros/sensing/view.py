@@ -48,8 +48,8 @@ class View:
     ground: Ground | None
     max_range: float
 
-    def patch(self, region: Region) -> Patch:
-        step = math.ceil(math.sqrt(np.count_nonzero(region.inside) / CELLS))
+    def patch(self, region: Region, cells: int = CELLS) -> Patch:
+        step = math.ceil(math.sqrt(np.count_nonzero(region.inside) / cells))
         height, width = region.inside.shape
         # The grid is centred, so that it misses equally little on each side.
         top, left = (height - 1) % step // 2, (width - 1) % step // 2

@@ -4,6 +4,7 @@ import pytest
 from fixtures.geometry import MOUNTS, shoot, shoot_resolved
 
 from inconseg_ros.recordings.scenes import Box
+from inconseg_ros.sensing.readings import RIM
 
 BACKDROP = Box(0, 14, 40, 8, class_id=0)
 
@@ -94,7 +95,9 @@ def test_things_that_touch_in_the_image_are_parted_by_range(near):
     assert first.measurement.width == pytest.approx(near.width, abs=0.1)
     assert shot.world(first.measurement.position)[2] == pytest.approx(near.z, rel=0.05)
     assert second.measurement.distance == pytest.approx(7, rel=0.05)
-    assert first.box == pytest.approx(shot.truth.boxes()[0].box, abs=6)
+    # A strip of the far thing that is all rim has no reading of its own.
+    unread = 2 * RIM * shot.view.intrinsics.fx + 1
+    assert first.box == pytest.approx(shot.truth.boxes()[0].box, abs=unread)
     assert not ((ranges(shot) > 4.3) & (ranges(shot) < 6.6)).any()
 
 
