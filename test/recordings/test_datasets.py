@@ -31,7 +31,10 @@ FORMS = {
     "16 bits": (Image.fromarray(IDS.astype(np.uint16)), None),
     "grey as RGB": (Image.fromarray(IDS).convert("RGB"), None),
     "grey with alpha": (Image.fromarray(IDS).convert("LA"), None),
-    "grey, optimised to a palette": (Image.fromarray(IDS).convert("RGB").quantize(), None),
+    "grey, optimised to a palette": (
+        paletted(np.uint8([[3, 2], [1, 0]]), np.repeat([255, 2, 1, 0], 3)),
+        None,
+    ),
     "a palette of any colours": (paletted(IDS, np.arange(768) * 7 % 251), None),
     "VOC colours": (Image.fromarray(VOC), None),
     "VOC colours with alpha": (Image.fromarray(VOC).convert("RGBA"), None),
