@@ -17,6 +17,7 @@ from inconseg_ros.sensing.view import Patch, Placement, View, quantile
 
 GAP_SHARE, MIN_GAP = 0.2, 1.0  # of the range, and metres: emptiness that parts two things
 MAX_LAYERS = 6
+STRAY_SHARE = 0.12
 SMALL = 200  # cells: too few to show a shape, so one range serves them all
 
 
@@ -100,16 +101,26 @@ def _upright_at_foot(patch: Patch, cells: Array, ground: Ground, view: View) -> 
     return ahead * (ground.inverse_depth(patch.across, lower_edges) / ahead)[cells].max()
 
 
+def _without_strays(level: Array) -> Array:
+    """Where a mask overhangs a wall behind, a few points lie metres to one side of the rest."""
+    ordered = np.sort(level[0])
+    starts = np.flatnonzero(np.diff(ordered) > MIN_GAP / 2) + 1
+    few = STRAY_SHARE * len(ordered)
+    first = starts[starts < few].max(initial=0)
+    last = starts[starts > len(ordered) - few].min(initial=len(ordered)) - 1
+    return level.compress((level[0] >= ordered[first]) & (level[0] <= ordered[last]), axis=1)
+
+
 def _measure(points: Array, ground: Ground | None, cell: float, seen: bool) -> Measurement:
     axes = ground.axes if ground else np.eye(3, dtype=np.float32)
-    level = np.empty((4, points.shape[1]), np.float32)  # right, down, ahead and range
-    level[:3] = axes @ points
-    np.hypot(level[0], level[2], out=level[3])
-    level.sort(axis=1)
+    level = axes @ points  # right, down and ahead
+    # Strays count towards the distance, which must never come out too great.
+    distance = quantile(np.hypot(level[0], level[2]), 0.02)
+    level = np.sort(_without_strays(level), axis=1)
     # Noise lies along the ray, so the extent ahead is trimmed the most.
-    side, end = points.shape[1] // 100, points.shape[1] // 50
+    side, end = level.shape[1] // 100, level.shape[1] // 50
     (left, top), (right, bottom) = level[:2, side].tolist(), level[:2, -1 - side].tolist()
-    (near, distance), far = level[2:, end].tolist(), level.item(2, -1 - end)
+    near, far = level[2, [end, -1 - end]].tolist()
     x, y, z = (np.array([left + right, top + bottom, near + far]) @ axes / 2).tolist()
     return Measurement(
         position=(x, y, z),

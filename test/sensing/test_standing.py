@@ -130,3 +130,11 @@ def test_the_cloud_is_thin_but_leaves_no_costmap_cell_out():
     points = shot.world(shot.perceive().obstacle_points)
     assert len(points) < np.count_nonzero(shot.mask) / 10
     assert np.diff(np.sort([-0.5, 0.5, *points[:, 0]])).max() < 0.05
+
+
+def test_a_mask_that_overhangs_a_wall_does_not_widen_a_vehicle():
+    shot = shoot(Box(3, 9, 1.8, 1.4, 4.5), Box(0, 12, 40, 8, class_id=0))
+    rows, columns = shot.mask.nonzero()
+    shot.mask[rows.min() : rows.min() + 20, columns.max() : columns.max() + 12] = 1
+    measured = shot.perceive().obstacles[0].measurement
+    assert measured.width == pytest.approx(1.8, abs=0.3)
