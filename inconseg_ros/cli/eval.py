@@ -39,6 +39,7 @@ def eval(
     worst: Annotated[
         Path | None, typer.Option(metavar="PICTURE", help="Write a sheet of the worst frames.")
     ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --worst.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score a model on labelled frames: its masks, and its boxes at IoU 0.5."""
@@ -52,6 +53,8 @@ def eval(
 
     if worst and worst.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InconsegError(f"--worst {worst} must end in .jpg or .png")
+    if worst and worst.exists() and not overwrite:
+        raise InconsegError(f"{worst} exists: choose another --worst, or pass --overwrite")
     examples = open_dataset(data, "test")
     manifest = Model.open(model).manifest
     colours = label_colours(classes or [], manifest.labels)

@@ -47,6 +47,15 @@ def test_the_table_and_the_sheet_of_worst_frames(data):
     assert not sheet[288 + 100, 150].any()
 
 
+def test_the_sheet_replaces_a_picture_only_when_asked(data):
+    photograph = data / "rgb/16.jpg"
+    before, command = photograph.read_bytes(), ("eval", data, "--model", rule_model(), "--worst")
+    assert "--overwrite" in inconseg(*command, photograph).error
+    assert photograph.read_bytes() == before
+    assert inconseg(*command, photograph, "--overwrite").status == 0
+    assert photograph.read_bytes() != before
+
+
 @needs_shared
 @pytest.mark.parametrize(
     ("name", "class_id", "least"),
