@@ -71,6 +71,7 @@ def _report(model: "Model", measurements: Sequence["Measurement"], frames: str) 
     if measurements:
         baseline = measurements[0]
         table = Table("", *map(escape, names), "worst loss", "", title=f"IoU on {frames} frames")
+        table.caption = "fp16, bf16 and the GPU's int8 are simulated."
         for each in measurements:
             ious = ("-" if iou is None else f"{100 * iou:.2f}" for iou in each.ious)
             verdict = "passes" if each.passes(baseline) else "fails"
