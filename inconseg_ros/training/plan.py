@@ -87,7 +87,8 @@ def make_plan(job: Job, sets: Sequence[Sequence[Example]]) -> Plan:
     shape = inherited or (PUBLISHED_DETECTOR if alone else HEAD)
     if job.reshapes_detector:
         changes = {"bins": job.bins or shape.bins, "class_specific": job.class_specific}
-        shape = shape.model_copy(update=changes)
+        # Scored by its votes alone, or the proposals would hide what its shape does.
+        shape = shape.model_copy(update=changes | {"weighs_proposals": False})
     trained_on = ", ".join(
         f"{folder.resolve().name} ({len(examples)} frames)"
         for folder, examples in zip(job.data, sets, strict=True)
