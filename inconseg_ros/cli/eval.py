@@ -19,6 +19,7 @@ from inconseg_ros.cli.options import (
     ModelOption,
     PrecisionChoice,
     PrecisionOption,
+    check_picture_destination,
 )
 from inconseg_ros.cli.progress import progress
 from inconseg_ros.errors import InconsegError
@@ -51,10 +52,8 @@ def eval(
     from inconseg_ros.training.metrics import evaluate, evaluate_boxes
     from inconseg_ros.training.sheets import contact_sheet
 
-    if worst and worst.suffix.lower() not in (".jpg", ".jpeg", ".png"):
-        raise InconsegError(f"--worst {worst} must end in .jpg or .png")
-    if worst and worst.exists() and not overwrite:
-        raise InconsegError(f"{worst} exists: choose another --worst, or pass --overwrite")
+    if worst:
+        check_picture_destination("--worst", worst, overwrite)
     examples = open_dataset(data, "test")
     manifest = Model.open(model).manifest
     colours = label_colours(classes or [], manifest.labels)

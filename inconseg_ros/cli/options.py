@@ -1,9 +1,12 @@
-"""Options that several commands share."""
+"""Options that several commands share, and their checks."""
 
 from enum import Enum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from inconseg_ros.errors import InconsegError
 
 
 class BackendChoice(str, Enum):
@@ -34,3 +37,10 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of 
 OverwriteOption = Annotated[
     bool, typer.Option("--overwrite", help="Replace the model that --out holds.")
 ]
+
+
+def check_picture_destination(option: str, path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise InconsegError(f"{option} {path} must end in .jpg or .png")
+    if path.exists() and not overwrite:
+        raise InconsegError(f"{path} exists: choose another {option}, or pass --overwrite")

@@ -11,6 +11,7 @@ from inconseg_ros.cli.options import (
     ModelOption,
     PrecisionChoice,
     PrecisionOption,
+    check_picture_destination,
 )
 from inconseg_ros.errors import InconsegError
 
@@ -39,10 +40,7 @@ def score_maps(
     from inconseg_ros.sensing.arrays import size_of
     from inconseg_ros.training.detection.score_maps import draw_score_maps, find_score_maps
 
-    if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
-        raise InconsegError(f"--out {out} must end in .jpg or .png")
-    if out.exists() and not overwrite:
-        raise InconsegError(f"{out} exists: choose another --out, or pass --overwrite")
+    check_picture_destination("--out", out, overwrite)
     colour = read_colour(image)
     width, height = size = size_of(colour)
     if box and not (0 <= box[0] <= box[2] - 1 < width and 0 <= box[1] <= box[3] - 1 < height):
