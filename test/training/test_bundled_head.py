@@ -37,3 +37,4 @@ def test_it_finds_more_real_potholes_than_components_do():
     detected, components = scores(SHARED / "data/eval/brazil", "negative")
     assert detected["ap50"] >= 0.3
     assert detected["ap50"] > components["ap50"]
+    assert detected["recall"] > components["recall"]
