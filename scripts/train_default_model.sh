@@ -52,4 +52,4 @@ train boxes --model "$work/blended" --steps 0 --detector-steps 1800 \
 prepare "$work/packed" pack "$work/boxes"
 
 inconseg quantize --model "$work/packed" --out "$work/fast" \
-    "$generated/towns" "$generated/montages" "$real/damaged" "$real/pandaset"
+    "$data/brazil" "$data/pandaset" "$data/coco" "$data/udacity"

@@ -11,7 +11,9 @@ import torch
 
 from inconseg_ros.runtime.backends.openvino import compile_network, core
 from inconseg_ros.runtime.backends.rewriting import take_apart
+from inconseg_ros.training.quantisation.calibration import Statistics
 from inconseg_ros.training.quantisation.frames import spread
+from inconseg_ros.training.quantisation.rounding import round_compensating
 from inconseg_ros.training.quantisation.simulation import in_floats, rounding
 from inconseg_ros.training.quantisation.tolerance import Measurement, tolerated
 
@@ -45,6 +47,35 @@ def test_tensorrts_graph_is_symmetric_and_covers_nearly_all_weights():
     assert {(zero.dtype.name, zero.any()) for zero in zeros} == {("int8", False)}
     sizes = [(array.size, array.dtype == np.int8) for array in weights.values()]
     assert sum(size for size, rounded in sizes if rounded) > 0.9 * sum(size for size, _ in sizes)
+
+
+def statistics_of(*frames):
+    seen = Statistics()
+    for channels in frames:
+        seen.add(np.array(channels, np.float32)[None, :, None])
+    return seen
+
+
+def test_compensating_halves_the_error_of_rounding_where_channels_are_alike():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(32, 4)) @ rng.normal(size=(4, 500)) + rng.normal(0, 0.1, (32, 500))
+    weights = rng.uniform(-63, 63, (32, 16)).astype(np.float32)
+    rounded = round_compensating(weights, statistics_of(inputs).products, 63)
+    plain, ours = (np.std((each - weights).T @ inputs) for each in (np.rint(weights), rounded))
+    assert ours < plain / 2
+    np.testing.assert_array_equal(rounded, np.rint(rounded).clip(-63, 63))
+
+
+def test_a_layer_that_saw_only_zeros_is_rounded_plainly():
+    seen, weights = statistics_of(np.zeros((2, 9))), np.array([[1.2], [-2.7]], np.float32)
+    assert round_compensating(weights, seen.products, 63).tolist() == [[1], [-3]]
+    assert seen.reach(255) == 0
+
+
+def test_a_range_clips_a_stray_value_but_not_the_one_frame_that_has_depth():
+    usual = np.linspace(0, 1, 1_000_000)[None]
+    assert 0.97 < statistics_of(usual, [[2.0]]).reach(127) < 1.2
+    assert statistics_of(*[0 * usual[:, ::100]] * 99, usual[:, ::100]).reach(127) > 0.97
 
 
 def test_simulated_bf16_rounds_more_than_fp16():

@@ -10,9 +10,10 @@ from onnx import NodeProto, helper
 from inconseg_ros.runtime.backends.rewriting import CONVOLUTIONS, put_together, take_apart
 from inconseg_ros.sensing.arrays import Array
 from inconseg_ros.training.quantisation.calibration import Statistics
+from inconseg_ros.training.quantisation.rounding import round_compensating
 
 _THIN = 8  # channels; thinner layers carry pixels and logits, which cost little and matter most
-_EARLY = 8  # layers; the first of the colour encoder carry the faint grain that marks a pothole
+_EARLY = 1  # layers; the first of the colour encoder carries the faint grain that marks a pothole
 _TINY = 1e-8
 
 
@@ -38,7 +39,7 @@ def to_int8(
     nodes, weights = take_apart(model)
     unsigned = _never_negative(nodes, weights) if scheme.unsigned else set()
     rounded = [
-        _round_weights(layer, weights, statistics[layer.input[0]].means, scheme)
+        _round_weights(layer, weights, statistics[layer.input[0]], scheme)
         for layer in _layers(nodes, weights)
     ]
     for node in nodes:
@@ -47,7 +48,7 @@ def to_int8(
         rounded.append(node)
         for tensor in (name for name in node.output if name in statistics):
             integer = np.dtype(np.uint8 if tensor in unsigned else np.int8)
-            rounded += _round_values(tensor, weights, statistics[tensor].peak, integer)
+            rounded += _round_values(tensor, weights, statistics[tensor], integer)
     return put_together(model, rounded, weights)
 
 
@@ -83,21 +84,26 @@ def _never_negative(nodes: list[NodeProto], weights: Mapping[str, Array]) -> set
 
 
 def _round_weights(
-    layer: NodeProto, weights: dict[str, Array], means: Array, scheme: Scheme
+    layer: NodeProto, weights: dict[str, Array], seen: Statistics, scheme: Scheme
 ) -> NodeProto:
     """Points the layer at weights of its own, since it may have shared them."""
     kernel, name = weights[layer.input[1]], f"{layer.output[0]}/kernel"
     axis = int(layer.op_type == "ConvTranspose")  # the output channels'
     depthwise = kernel.shape[1] == 1  # summed in 32 bits everywhere
     peaks = np.abs(kernel).max((1 - axis, 2, 3), keepdims=True).clip(min=_TINY)
-    scales = peaks / np.float32(127 if depthwise else scheme.weight_limit)
-    integers = np.rint(kernel / scales)
+    limit = 127 if depthwise else scheme.weight_limit
+    scales = peaks / np.float32(limit)
+    if _groups(layer) == 1:
+        by_input = (kernel / scales).swapaxes(0, 1 - axis)
+        integers = round_compensating(by_input, seen.products, limit).swapaxes(0, 1 - axis)
+    else:
+        integers = np.rint(kernel / scales)
     layer.input[1] = name
     if layer.op_type == "Conv" and len(layer.input) > 2:
         # Rounding shifts each channel's mean, and the bias can take that back.
         groups = _groups(layer)
         errors = (integers * scales - kernel).sum((2, 3)).reshape(groups, -1, kernel.shape[1])
-        shifts = (errors @ means.reshape(groups, -1, 1)).ravel()
+        shifts = (errors @ seen.means.reshape(groups, -1, 1)).ravel()
         weights[f"{name}/bias"] = weights[layer.input[2]] - shifts
         layer.input[2] = f"{name}/bias"
     parts = {
@@ -110,10 +116,11 @@ def _round_weights(
 
 
 def _round_values(
-    tensor: str, weights: dict[str, Array], peak: float, integer: np.dtype
+    tensor: str, weights: dict[str, Array], seen: Statistics, integer: np.dtype
 ) -> list[NodeProto]:
     scale, zero, integers = f"{tensor}/scale", f"{tensor}/zero", f"{tensor}/int8"
-    weights[scale] = np.array(max(peak, _TINY) / np.iinfo(integer).max, np.float32)
+    steps = np.iinfo(integer).max
+    weights[scale] = np.array(max(seen.reach(steps), _TINY) / steps, np.float32)
     weights[zero] = np.zeros((), integer)
     return [
         helper.make_node("QuantizeLinear", [tensor, scale, zero], [integers]),
