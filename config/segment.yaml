@@ -4,6 +4,7 @@
     model: ""                 # a model folder or a bundled model's name; empty for the default
     backend: auto             # auto, tensorrt, torch, openvino
     precision: auto           # auto, fp32, half, int8
+    threads: 0                # the most cores that openvino takes; 0 is all of them
     autostart: true           # false leaves configuring and activating to a lifecycle manager
 
     sync: nearest             # nearest, or message_filters' exact or approximate

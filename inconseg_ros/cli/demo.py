@@ -113,7 +113,7 @@ def _offline(path: Path, choice: dict[str, str]) -> list[Shown]:
     from inconseg_ros.runtime.perception import Perceiver
     from inconseg_ros.runtime.segmenter import Segmenter
 
-    perceiver = Perceiver(Segmenter.load(**choice))
+    perceiver = Perceiver(Segmenter.load(choice["model"], choice["backend"], choice["precision"]))
     shown = []
     with Bag(path) as bag:
         topics = find_topics(bag)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import cv2
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.impl.implementation_singleton import rclpy_implementation
@@ -84,11 +85,15 @@ class SegmentNode(LifecycleNode):
     def _load(self) -> None:
         settings = read_settings(self)
         _make_pairer(settings)  # fails sooner than a model loads
-        segmenter = Segmenter.load(settings.model or None, settings.backend, settings.precision)
+        segmenter = Segmenter.load(
+            settings.model or None, settings.backend, settings.precision, settings.threads
+        )
         body = Path(settings.ignore_mask).expanduser() if settings.ignore_mask else None
         self._perceiver = Perceiver(segmenter, settings.max_range, body)
         self._decoder = FrameDecoder(settings.overrides)
         backend = segmenter.backend
+        if backend.device == "cpu":
+            cv2.setNumThreads(1)  # its idle threads spin, and stall the network's
         self.get_logger().info(
             f"{segmenter.model.name} on {backend.name}, {backend.precision}, {backend.device}"
         )

@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
 from inconseg_ros.errors import InconsegError, first_fault
+from inconseg_ros.runtime.backends import MAX_THREADS
 from inconseg_ros.runtime.perception import DEFAULT_MAX_RANGE
 from inconseg_ros.sensing.decoder import Overrides
 from inconseg_ros.sensing.pairing import DEFAULT_TOLERANCE
@@ -23,6 +24,9 @@ class Settings(BaseModel):
     )
     precision: Literal["auto", "fp32", "half", "int8"] = Field(
         "auto", description="auto takes the fastest that the model tolerates."
+    )
+    threads: int = Field(
+        0, ge=0, le=MAX_THREADS, description="The most cores that openvino takes; 0 is all of them."
     )
     autostart: bool = Field(True, description="Configure and activate without being told to.")
     sync: Literal["nearest", "exact", "approximate"] = Field(
@@ -79,6 +83,9 @@ def _descriptor(schema: dict[str, Any]) -> ParameterDescriptor:
     descriptor = ParameterDescriptor(description=schema["description"])
     if "enum" in schema:
         descriptor.additional_constraints = f"One of: {', '.join(schema['enum'])}"
+    if schema["type"] == "integer":
+        low, high = schema["minimum"], schema["maximum"]
+        descriptor.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
     if schema["type"] == "number":
         low, high = float(schema["minimum"]), float(schema["maximum"])
         descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]

@@ -29,12 +29,19 @@ class Segmenter:
 
     @classmethod
     def load(
-        cls, model: str | Path | None = None, backend: str = "auto", precision: str = "auto"
+        cls,
+        model: str | Path | None = None,
+        backend: str = "auto",
+        precision: str = "auto",
+        threads: int = 0,
     ) -> "Segmenter":
-        """`model` is a model folder or a bundled model's name; by default, the default model."""
+        """`model` is a model folder or a bundled model's name; by default, the default model.
+
+        `threads` is the most cores that the openvino back end takes; 0 is all of them.
+        """
         opened = Model.open(model)
         mask_architecture(opened)
-        return cls(opened, *open_backend(opened, backend, precision))
+        return cls(opened, *open_backend(opened, backend, precision, threads=threads))
 
     def __call__(self, rgb: Colour, depth: Depth | None = None) -> Result:
         """`rgb` is uint8 HxWx3. `depth` is float metres over the same view, at any resolution.

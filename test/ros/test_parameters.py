@@ -27,6 +27,7 @@ def test_the_node_takes_the_file_describes_its_parameters_and_names_a_misspelt_o
         assert "unknown parameters are ignored: max_rnage\n" in rig.child.log
     assert all(each.description for each in described.values())
     assert described["sync_tolerance"].floating_point_range[0].to_value == 1
+    assert described["threads"].integer_range[0].from_value == 0
     assert "approximate" in described["sync"].additional_constraints
 
 

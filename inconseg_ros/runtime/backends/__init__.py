@@ -10,13 +10,19 @@ from inconseg_ros.runtime.backends.base import Backend, BackendError
 from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import Model
 
+MAX_THREADS = 1024
+
 _ON_GPU = ("tensorrt", "torch")  # fastest first
 _EXTRAS = {"tensorrt": "[tensorrt]", "torch": "[train]", "openvino": ""}
 _CUDA_STUB_LIBRARY, _CUDA_NO_DEVICE = 34, 100
 
 
 def open_backend(
-    model: Model, name: str = "auto", precision: str = "auto", builder: str | None = None
+    model: Model,
+    name: str = "auto",
+    precision: str = "auto",
+    builder: str | None = None,
+    threads: int = 0,
 ) -> tuple[Backend, list[str]]:
     """A back end that is ready to serve, and what the user should be warned of.
 
@@ -24,8 +30,10 @@ def open_backend(
     """
     _check_choice("backend", name, tuple(_EXTRAS))
     _check_choice("precision", precision, get_args(Precision))
+    if not (isinstance(threads, int) and 0 <= threads <= MAX_THREADS):
+        raise InconsegError(f"threads is {threads!r}: give 1 to {MAX_THREADS}, or 0 for every core")
     if name != "auto":
-        return _prepared(_create(model, name, builder), precision)
+        return _prepared(_create(model, name, builder, threads=threads), precision)
     refusals = []
     for candidate in _ON_GPU if has_gpu() else ():
         try:
@@ -34,7 +42,7 @@ def open_backend(
             refusals.append(str(error))
         else:
             return backend, [*(f"using {candidate}: {why}" for why in refusals), *warnings]
-    backend, warnings = _prepared(_create(model, "openvino"), precision)
+    backend, warnings = _prepared(_create(model, "openvino", threads=threads), precision)
     if refusals:
         reasons = "; ".join(dict.fromkeys(refusals))
         warnings.insert(0, f"running on the CPU although this machine has a GPU: {reasons}")
@@ -55,7 +63,9 @@ def _check_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
         raise InconsegError(f"{value!r} is no {setting}: choose auto, {', '.join(choices)}")
 
 
-def _create(model: Model, name: str, builder: str | None = None, gpu_only: bool = False) -> Backend:
+def _create(
+    model: Model, name: str, builder: str | None = None, gpu_only: bool = False, threads: int = 0
+) -> Backend:
     with _needing_libraries(name):
         if name == "tensorrt":
             from inconseg_ros.runtime.backends.tensorrt import TensorRtBackend
@@ -67,7 +77,7 @@ def _create(model: Model, name: str, builder: str | None = None, gpu_only: bool 
             return TorchBackend(model, gpu_only)
         from inconseg_ros.runtime.backends.openvino import OpenVinoBackend
 
-        return OpenVinoBackend(model)
+        return OpenVinoBackend(model, threads)
 
 
 @contextmanager

@@ -27,8 +27,9 @@ class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, threads: int = 0) -> None:
         super().__init__(model)
+        self._threads = threads
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         half: tuple[Precision, ...] = ("half",) if bf16 else ()
         self.supported = ("fp32", *half, "int8")
@@ -39,13 +40,16 @@ class OpenVinoBackend(Backend):
         path = self.model.file(onnx_name(self.model, graph, precision, self.name))
         network, names = core.read_model(path), set(self.model.reference(graph))
         if precision == "half":
-            return compile_mixed(network, names, "bf16")
-        return compile_network(network, names)
+            return compile_mixed(network, names, "bf16", self._threads)
+        return compile_network(network, names, threads=self._threads)
 
 
-def compile_network(network: openvino.Model, names: set[str], floats: str = "f32") -> Runner:
+def compile_network(
+    network: openvino.Model, names: set[str], floats: str = "f32", threads: int = 0
+) -> Runner:
     """`names` has the inputs' and outputs' own, since OpenVINO gives a tensor several."""
-    compiled = core.compile_model(network, "CPU", _SETTINGS | {"INFERENCE_PRECISION_HINT": floats})
+    chosen = {"INFERENCE_PRECISION_HINT": floats, "INFERENCE_NUM_THREADS": threads}
+    compiled = core.compile_model(network, "CPU", _SETTINGS | chosen)
     request = compiled.create_infer_request()
     inputs, outputs = (
         {name: request.get_tensor(port).data for port in ports for name in port.names & names}
@@ -61,7 +65,9 @@ def compile_network(network: openvino.Model, names: set[str], floats: str = "f32
     return run
 
 
-def compile_mixed(network: openvino.Model, names: set[str], floats: str) -> Runner:
+def compile_mixed(
+    network: openvino.Model, names: set[str], floats: str, threads: int = 0
+) -> Runner:
     """Runs in `floats`, except what is worked out from float inputs before any convolution.
 
     That is depth's presentation, which takes differences of nearly equal numbers: bf16's eight
@@ -69,7 +75,7 @@ def compile_mixed(network: openvino.Model, names: set[str], floats: str) -> Runn
     """
     entries = _entries_from_floats(network)
     if not entries:
-        return compile_network(network, names, floats)
+        return compile_network(network, names, floats, threads)
     presented = [entry.get_source_output() for entry in entries]
     seams = [f"presented_{index}" for index in range(len(entries))]
     front = openvino.Model(presented, network.get_parameters()).clone()
@@ -80,7 +86,8 @@ def compile_mixed(network: openvino.Model, names: set[str], floats: str) -> Runn
         entry.replace_source_output(parameter.output(0))
         network.add_parameters([parameter])
     names = names.union(seams)
-    present, infer = compile_network(front, names), compile_network(network, names, floats)
+    present = compile_network(front, names, threads=threads)
+    infer = compile_network(network, names, floats, threads)
     return lambda feeds: infer({**feeds, **present(feeds)})
 
 

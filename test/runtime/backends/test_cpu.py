@@ -35,6 +35,27 @@ def test_bf16_is_kept_from_depths_presentation_by_a_cut_that_changes_nothing():
     assert len(network.inputs) == 3
 
 
+def test_one_thread_gives_the_same_mask_and_is_what_openvino_takes(monkeypatch):
+    expected, taken = Segmenter.load(None, "openvino")(*street()).mask, []
+    compile_model = openvino.core.compile_model
+
+    def watched(*arguments):
+        compiled = compile_model(*arguments)
+        taken.append(compiled.get_property("INFERENCE_NUM_THREADS"))
+        return compiled
+
+    monkeypatch.setattr(openvino.core, "compile_model", watched)
+    mask = Segmenter.load(None, "openvino", threads=1)(*street()).mask
+    assert set(taken) == {1}
+    assert obstacle_overlap(mask, expected) > 0.999
+
+
+@pytest.mark.parametrize("threads", [-1, 1.5, "2", 1 << 40])
+def test_a_bad_number_of_threads_is_named(threads):
+    with pytest.raises(InconsegError, match="threads is"):
+        Segmenter.load(threads=threads)
+
+
 def test_a_failure_while_running_is_one_line_and_the_next_frame_is_served():
     model = Model.open(rule_model())
     backend, _ = open_backend(model, "openvino")
