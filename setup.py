@@ -25,6 +25,7 @@ ROS = [
     "ros-rclpy[fastrtps]==7.1.6",
     *(f"ros-{name}-msgs==5.3.6" for name in ("sensor", "stereo", "diagnostic", "visualization")),
 ]
+BENCH = ["onnxruntime", "psutil"]
 DEV = [
     "pytest",
     "pytest-xdist",
@@ -33,8 +34,7 @@ DEV = [
     "mypy",
     "types-PyYAML",
     "import-linter",
-    "onnxruntime",
-    "psutil",
+    *BENCH,
     "colcon-common-extensions",
     "empy==3.3.4",
     'tensorrt-rtx-cu13; platform_machine == "x86_64"',
@@ -73,6 +73,7 @@ setup(
         "ros": ROS,
         "train": TRAIN,
         "tensorrt": ["tensorrt>=10.3", "torch>=2.4", "onnx"],
+        "bench": [*TRAIN, *BENCH],
         "dev": DEV,
         "recipe": ["transformers"],
         "test": ["pytest"],

@@ -1,8 +1,11 @@
 """What every benchmark is given: the model's settings, and frames at any size."""
 
+import os
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -53,7 +56,11 @@ class Bench:
 
     @cached_property
     def segmenter(self) -> Segmenter:
-        return Segmenter.load(**self.parameters)
+        return Segmenter.load(self.model, self.backend, self.precision)
+
+    def keeping_no_engines(self) -> AbstractContextManager[object]:
+        """For throwaway models, whose engines would leave gigabytes in the user's cache."""
+        return patch.dict(os.environ, XDG_CACHE_HOME=str(self.scratch))
 
     def views(self, size: Size = HD) -> list[View]:
         return [view.resized(size) for view in self._originals]

@@ -113,7 +113,7 @@ def in_camera_process(measure: Callable[[], Value]) -> Value:
 
 @contextmanager
 def connected(
-    parameters: Mapping[str, str] | None,
+    parameters: Mapping[str, object] | None,
     program: Sequence[str] = NODE,
     node_on_profile: bool = True,
     camera_on_profile: bool = True,

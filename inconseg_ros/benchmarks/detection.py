@@ -24,7 +24,8 @@ def detection(bench: Bench) -> Iterator[Line]:
     for regions in (_FEW, _MANY):
         folder = _with_regions(bench.segmenter.model, regions, bench.scratch / f"{regions} regions")
         # Heads run in fp32 at every precision, and these copies have no int8 graphs.
-        segmenters.append(Segmenter.load(folder, bench.segmenter.backend.name, "fp32"))
+        with bench.keeping_no_engines():
+            segmenters.append(Segmenter.load(folder, bench.segmenter.backend.name, "fp32"))
     views = bench.views()
     masks: list[list[float]] = [[] for _ in segmenters]
     boxes: list[list[float]] = [[] for _ in segmenters]

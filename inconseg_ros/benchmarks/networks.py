@@ -8,6 +8,7 @@ from torch import nn
 
 from inconseg_ros.architectures import PAPER
 from inconseg_ros.benchmarks.bench import Bench
+from inconseg_ros.benchmarks.limit import arithmetic_limit
 from inconseg_ros.benchmarks.lines import Line, timed
 from inconseg_ros.network.inconseg import InconSeg
 from inconseg_ros.recordings.datasets import open_dataset, write_example
@@ -15,6 +16,7 @@ from inconseg_ros.runtime.backends import open_backend
 from inconseg_ros.runtime.feeds import make_feeds
 from inconseg_ros.runtime.manifest import Manifest
 from inconseg_ros.runtime.model import SEGMENTER, Model
+from inconseg_ros.runtime.networks import load_network
 from inconseg_ros.sensing.labels import DEFAULT_LABELS
 from inconseg_ros.training.saving import save_model
 
@@ -36,6 +38,7 @@ def segmenter(bench: Bench) -> Iterator[Line]:
     yield _eager(bench)
     yield whole.faster_than(_eager(bench))
     yield from (stage.share_of(whole) for stage in stages)
+    yield from arithmetic_limit(load_network(model.model), feeds, _device(bench))
 
 
 def paper(bench: Bench) -> Iterator[Line]:
@@ -48,22 +51,25 @@ def paper(bench: Bench) -> Iterator[Line]:
         write_example(bench.scratch / "calibration", "frame", view.colour, depth=view.depth)
         calibration = open_dataset(bench.scratch / "calibration")
         quantise(Model.open(folder), calibration, [], folder, overwrite=True)
-    backend, _ = open_backend(Model.open(folder), bench.backend, "fp32")
+    with bench.keeping_no_engines():
+        backend, _ = open_backend(Model.open(folder), bench.segmenter.backend.name, "fp32")
     feeds = make_feeds(PAPER.presentation, view.colour, view.depth)
     yield _eager(bench)
     for precision in backend.supported:
-        backend.prepare(precision)
+        with bench.keeping_no_engines():
+            backend.prepare(precision)
         name = f"paper on {backend.name}, {precision}"
         line = timed(name, lambda _: backend.run(SEGMENTER, feeds), _few(bench))
         yield line.faster_than(_eager(bench))
+    yield from arithmetic_limit(_untrained(), feeds, _device(bench))
 
 
 def _few(bench: Bench) -> int:
-    return max(1, bench.runs // (_RUNS_OF_A_SMALL_NETWORK if _on_cpu(bench) else 1))
+    return max(1, bench.runs // (_RUNS_OF_A_SMALL_NETWORK if _device(bench) == "cpu" else 1))
 
 
-def _on_cpu(bench: Bench) -> bool:
-    return bench.segmenter.backend.device == "cpu"
+def _device(bench: Bench) -> str:
+    return "cpu" if bench.segmenter.backend.device == "cpu" else "cuda"
 
 
 def _untrained() -> InconSeg:
@@ -79,7 +85,7 @@ def _untrained() -> InconSeg:
 
 @cache
 def _eager(bench: Bench) -> Line:
-    device, view = "cpu" if _on_cpu(bench) else "cuda", bench.views()[0]
+    device, view = _device(bench), bench.views()[0]
     network = _untrained().to(device)
     feeds = make_feeds(PAPER.presentation, view.colour, view.depth).values()
 

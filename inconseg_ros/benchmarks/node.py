@@ -1,12 +1,12 @@
-"""The node from outside, over real DDS, beside the usual node and beside `Segmenter` alone."""
+"""The node from outside, over real DDS, beside the usual node."""
 
 import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import numpy as np
 import psutil
 
 from inconseg_ros.benchmarks.camera import (
@@ -14,13 +14,11 @@ from inconseg_ros.benchmarks.camera import (
     Shot,
     connected,
     in_camera_process,
-    paced,
     shoot,
 )
 from inconseg_ros.benchmarks.lines import percentiles
 from inconseg_ros.recordings.bag_writer import StereoView
 from inconseg_ros.ros.process import NODE
-from inconseg_ros.runtime.segmenter import Segmenter
 
 USUAL_NODE = ("-m", "inconseg_ros.ros.usual_node")
 WARM_UP_FRAMES = 15
@@ -33,20 +31,22 @@ class Setup:
     usual: bool = False  # the baseline node, on default DDS settings
     camera_on_profile: bool = True
     camera_reliable: bool = True
-    idle_seconds: float = 3.0
+    idle_seconds: float = 5.0
     model: str = ""
     backend: str = "auto"
     precision: str = "auto"
+    threads: int = 0
 
     @property
-    def parameters(self) -> dict[str, str]:
-        return {"model": self.model, "backend": self.backend, "precision": self.precision}
+    def parameters(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("model", "backend", "precision", "threads")}
 
 
 @dataclass(frozen=True)
 class NodeRun:
     median_ms: float  # from publishing a frame to receiving its mask
     p99_ms: float
+    inside_ms: float  # from the image's arrival to publishing, by the node's own diagnostics
     frames: int
     lost: int
     camera_hz: float  # below the rate asked for if the camera itself fell behind
@@ -57,19 +57,13 @@ class NodeRun:
     idle_cpu_percent: float  # of one core, with no input
 
 
-@dataclass(frozen=True)
-class SegmenterRun:
-    median_ms: float
-    p99_ms: float
-    cpu_ms: float  # the node's own work is its `cpu_ms` less this
-
-
 def compare_nodes(views: Sequence[StereoView], setup: Setup) -> dict[str, NodeRun]:
     """`views` are sent over and over, at their own size."""
     setups = {
         "ours": setup,
         "ours, camera on default DDS": replace(setup, camera_on_profile=False),
         "ours, at twice the rate": replace(setup, rate=2 * setup.rate),
+        "ours, on one thread": replace(setup, threads=1),
         "the usual node": replace(setup, usual=True, camera_on_profile=False),
     }
     return {name: measure_node(views, each) for name, each in setups.items()}
@@ -78,18 +72,6 @@ def compare_nodes(views: Sequence[StereoView], setup: Setup) -> dict[str, NodeRu
 def measure_node(views: Sequence[StereoView], setup: Setup) -> NodeRun:
     shots = [shoot(view) for view in views]
     return in_camera_process(partial(_measure, shots, setup))
-
-
-def measure_segmenter(views: Sequence[StereoView], setup: Setup) -> SegmenterRun:
-    """At the camera's pace, as in the node: caches cool and threads sleep between frames."""
-    segmenter = Segmenter.load(**setup.parameters)
-    inputs = [(view.colour, _depth(view)) for view in views]
-    times, began = [], time.process_time()
-    for index in paced(setup.frames, setup.rate):
-        start = time.perf_counter()
-        segmenter(*inputs[index % len(inputs)]).mask  # noqa: B018
-        times.append(1000 * (time.perf_counter() - start))
-    return SegmenterRun(*percentiles(times), 1000 * (time.process_time() - began) / setup.frames)
 
 
 def resident_mb(process: psutil.Process) -> float:
@@ -107,12 +89,14 @@ def _measure(shots: list[Shot], setup: Setup) -> NodeRun:
         camera.stream(shots, WARM_UP_FRAMES, setup.rate)
         camera.collect()
 
-        cpu = _cpu_seconds(process)
+        cpu = cpu_seconds(process)
+        client.reported_latencies.clear()
         camera_hz = camera.stream(shots, setup.frames, setup.rate)
         latencies = camera.collect()
-        cpu, memory = _cpu_seconds(process) - cpu, resident_mb(process)
+        cpu, memory = cpu_seconds(process) - cpu, resident_mb(process)
         return NodeRun(
             *percentiles(latencies),
+            inside_ms=percentiles(client.reported_latencies)[0],
             frames=setup.frames,
             lost=setup.frames - len(latencies),
             camera_hz=camera_hz,
@@ -124,11 +108,6 @@ def _measure(shots: list[Shot], setup: Setup) -> NodeRun:
         )
 
 
-def _cpu_seconds(process: psutil.Process) -> float:
+def cpu_seconds(process: psutil.Process) -> float:
     times = process.cpu_times()
     return times.user + times.system
-
-
-def _depth(view: StereoView) -> np.ndarray:
-    matched = np.where(view.disparity > 0, view.disparity, np.float32(np.nan))
-    return np.float32(view.intrinsics.fx * view.baseline) / matched

@@ -6,7 +6,8 @@ from dataclasses import replace
 from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.geometry import time_geometry
 from inconseg_ros.benchmarks.lines import Line, summarised
-from inconseg_ros.benchmarks.node import Setup, compare_nodes, measure_node, measure_segmenter
+from inconseg_ros.benchmarks.node import Setup, compare_nodes, measure_node
+from inconseg_ros.benchmarks.own_work import own_work
 from inconseg_ros.benchmarks.sizes import across_sizes
 from inconseg_ros.benchmarks.soak import soak as run_soak
 from inconseg_ros.sensing.arrays import Size
@@ -23,7 +24,7 @@ def _setup(bench: Bench) -> Setup:
 
 def node(bench: Bench) -> Iterator[Line]:
     views = bench.views()
-    runs, alone = compare_nodes(views, _setup(bench)), measure_segmenter(views, _setup(bench))
+    runs = compare_nodes(views, _setup(bench))
     usual, ours = runs["the usual node"], runs["ours"]
     for name, run in runs.items():
         line = Line(name, run.median_ms, p99=run.p99_ms)
@@ -33,9 +34,11 @@ def node(bench: Bench) -> Iterator[Line]:
         sent = Line("the frames sent", run.camera_hz, "Hz")
         yield Line("- masks a second", run.mask_hz, "Hz").share_of(sent)
         yield Line(f"- frames lost, of {run.frames}", run.lost, "")
-    baseline = Line("Segmenter alone, processor time", alone.cpu_ms)
-    yield baseline
-    yield Line("the node, processor time", ours.cpu_ms).share_of(baseline)
+        yield Line("- processor time a mask", run.cpu_ms)
+    whole = Line("ours", ours.median_ms)
+    yield Line("ours, from the image's arrival to publishing", ours.inside_ms).share_of(whole)
+    yield Line("ours, in transport", ours.median_ms - ours.inside_ms).share_of(whole)
+    yield from own_work(views, _setup(bench))
     yield Line("from start to first mask", ours.first_mask_s, "s")
     yield Line("memory", ours.memory_mb, "MB")
     yield Line("with no input", ours.idle_cpu_percent, "% of a core")

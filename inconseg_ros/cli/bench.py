@@ -75,17 +75,25 @@ def bench(
     }
     with TemporaryDirectory() as scratch:
         setting = Bench(data, model or "", backend.value, precision.value, runs, Path(scratch))
-        machine, report = _describe(setting), {}
+        setting.views()  # unsuitable data is refused once, and first
+        machine, report, failures = _describe(setting), {}, []
         typer.echo(", ".join(f"{key}: {value}" for key, value in machine.items()), err=as_json)
         for number, (name, section) in enumerate(sections.items(), 1):
             # No spinner: its redrawing would be timed too.
             typer.echo(f"Timing {name} ({number} of {len(sections)})", err=True)
-            lines = list(section(setting))
+            lines = []
+            try:
+                for line in section(setting):
+                    lines.append(line)
+            except InconsegError as error:  # such as a small GPU's memory; the others still count
+                failures.append(f"{name} is incomplete: {error}")
             report[name] = [_without_nan(line) for line in lines]
             if not as_json:
                 _print_table(name, lines)
     if as_json:
         typer.echo(json.dumps({"machine": machine, **report}, indent=2))
+    if failures:
+        raise InconsegError("; ".join(failures))
 
 
 def _describe(setting: "Bench") -> dict[str, object]:
@@ -110,7 +118,11 @@ def _without_nan(line: "Line") -> dict[str, object]:
 def _print_table(name: str, lines: list["Line"]) -> None:
     table = Table(name, *(Column(head, justify="right") for head in ("median", "99th")), "ratio")
     for line in lines:
-        p99 = "" if line.p99 is None else f"{line.p99:.1f}"
+        p99 = "" if line.p99 is None else _rounded(line.p99)
         ratio = "" if line.ratio is None else f"{line.ratio:.2f} {line.ratio_is}"
-        table.add_row(line.name, f"{round(line.value, 1):g} {line.unit}".strip(), p99, ratio)
+        table.add_row(line.name, f"{_rounded(line.value)} {line.unit}".strip(), p99, ratio)
     Console(markup=False).print(table)
+
+
+def _rounded(value: float) -> str:
+    return f"{round(value, 2 if value < 10 else 1):g}"

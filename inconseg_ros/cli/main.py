@@ -21,7 +21,7 @@ _COMMANDS = (
     "score_maps",
     "bench",
 )
-_EXTRAS = {"rclpy": "ros", "onnxruntime": "dev", "psutil": "dev"} | dict.fromkeys(
+_EXTRAS = {"rclpy": "ros", "onnxruntime": "bench", "psutil": "bench"} | dict.fromkeys(
     ("torch", "torchvision", "timm", "accelerate", "torchmetrics", "safetensors", "onnx"), "train"
 )
 

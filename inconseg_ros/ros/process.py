@@ -69,6 +69,7 @@ class NodeClient(Client):
         self.child = child
         self.status: Message | None = None
         self.values: dict[str, str] = {}
+        self.reported_latencies: list[float] = []  # each report's median, in milliseconds
         self.listen("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", self._on_diagnostics)
 
     def __enter__(self) -> "NodeClient":
@@ -98,3 +99,5 @@ class NodeClient(Client):
             if status.hardware_id.startswith(f"{self.child.namespace}/"):
                 self.status = status
                 self.values = {pair.key: pair.value for pair in status.values}
+                if latency := self.values.get("median latency (ms)"):
+                    self.reported_latencies.append(float(latency))

@@ -3,7 +3,10 @@ import json
 import pytest
 from fixtures.command import inconseg
 
+from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.lines import Line, summarised
+from inconseg_ros.errors import InconsegError
+from inconseg_ros.runtime.backends.cache import engine_folder
 
 
 def test_a_line_is_a_median_and_a_ratio():
@@ -19,6 +22,29 @@ def test_the_report_is_json_with_its_machine():
     baseline, geometry, _ = report["geometry"]
     assert geometry["ratio"] == pytest.approx(geometry["value"] / baseline["value"])
     assert report["machine"]["frames"] == "generated"
+
+
+def test_a_part_that_fails_costs_none_of_the_others(monkeypatch):
+    pytest.importorskip("torch")
+
+    def full(*_):
+        raise InconsegError("the disk is full")
+
+    monkeypatch.setattr("inconseg_ros.benchmarks.offline.write_stereo_bag", full)
+    outcome = inconseg("bench", "--only=bag", "--only=segmenter", "--runs=1", "--json")
+    assert outcome.error == "inconseg: bag is incomplete: the disk is full"
+    report = json.loads(outcome.out)
+    assert [line["name"] for line in report["bag"]] == ["Segmenter alone"]
+    work, rate, limit = (line["value"] for line in report["segmenter"][-3:])
+    assert 1 < work < 5
+    assert limit == pytest.approx(1000 * work / rate)
+
+
+def test_throwaway_engines_stay_out_of_the_users_cache(tmp_path):
+    users = engine_folder()
+    with Bench(None, "", "auto", "auto", 1, tmp_path).keeping_no_engines():
+        assert engine_folder().is_relative_to(tmp_path)
+    assert engine_folder() == users
 
 
 def test_an_unknown_benchmark_is_named():
