@@ -7,7 +7,9 @@ from inconseg_ros.recordings.scenes import drive
 
 pytest.importorskip("rclpy")
 
+from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.node import Setup, measure_node
+from inconseg_ros.benchmarks.own_work import own_work
 from inconseg_ros.benchmarks.soak import ROUNDS, soak
 
 RULE = {"model": str(rule_model()), "backend": "openvino"}
@@ -24,6 +26,13 @@ def test_the_usual_node_answers():
 def test_on_our_profile_a_best_effort_camera_gets_large_images_through():
     setup = Setup(rate=5, frames=5, camera_reliable=False, idle_seconds=0.1, **RULE)
     assert measure_node(list(drive(1, (1280, 720))), setup).lost < 3
+
+
+def test_the_nodes_own_work_is_a_share_of_the_segmenters(tmp_path):
+    views = Bench(None, "", "auto", "auto", 1, tmp_path).views((320, 180))
+    alone, ours = own_work(views, Setup(frames=30, **RULE))
+    assert alone.value > 0
+    assert ours.ratio == ours.value / alone.value
 
 
 def test_the_node_lives_through_a_short_soak():
