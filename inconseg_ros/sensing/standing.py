@@ -111,12 +111,23 @@ def _without_strays(level: Array) -> Array:
     return level.compress((level[0] >= ordered[first]) & (level[0] <= ordered[last]), axis=1)
 
 
+def _without_ghosts(level: Array, ranges: Array, cell: float) -> Array:
+    """A matcher sees through windows, and what it sees there fans out to the sides of the front."""
+    bearings = np.rint(np.arctan2(level[0], level[2]) / (2 * cell)).astype(np.intp)
+    bearings -= bearings.min()
+    nearest = np.full(bearings.max() + 1, np.inf, ranges.dtype)
+    np.minimum.at(nearest, bearings, ranges)
+    in_front = level[0][ranges <= nearest[bearings] + MIN_GAP]
+    return level.compress((level[0] >= in_front.min()) & (level[0] <= in_front.max()), axis=1)
+
+
 def _measure(points: Array, ground: Ground | None, cell: float, seen: bool) -> Measurement:
     axes = ground.axes if ground else np.eye(3, dtype=np.float32)
     level = axes @ points  # right, down and ahead
     # Strays count towards the distance, which must never come out too great.
-    distance = quantile(np.hypot(level[0], level[2]), 0.02)
-    level = np.sort(_without_strays(level), axis=1)
+    ranges = np.hypot(level[0], level[2])
+    distance = quantile(ranges, 0.02)
+    level = np.sort(_without_strays(_without_ghosts(level, ranges, cell)), axis=1)
     # Noise lies along the ray, so the extent ahead is trimmed the most.
     side, end = level.shape[1] // 100, level.shape[1] // 50
     (left, top), (right, bottom) = level[:2, side].tolist(), level[:2, -1 - side].tolist()

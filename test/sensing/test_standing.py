@@ -132,6 +132,15 @@ def test_the_cloud_is_thin_but_leaves_no_costmap_cell_out():
     assert np.diff(np.sort([-0.5, 0.5, *points[:, 0]])).max() < 0.05
 
 
+@pytest.mark.parametrize("x", [-3, 3])
+def test_what_a_matcher_sees_through_a_window_does_not_widen_a_vehicle(x):
+    shot = shoot(board(x, 11, 1.8, 1.5))
+    window = shoot(board(x, 11, 1.7, 0.5, lift=0.9)).mask > 0
+    rows = window.nonzero()[0]
+    shot.depth[window] *= np.interp(rows, (rows.min(), rows.max()), (1.3, 1))
+    assert shot.perceive().obstacles[0].measurement.width == pytest.approx(1.8, abs=0.2)
+
+
 def test_a_mask_that_overhangs_a_wall_does_not_widen_a_vehicle():
     shot = shoot(Box(3, 9, 1.8, 1.4, 4.5), Box(0, 12, 40, 8, class_id=0))
     rows, columns = shot.mask.nonzero()
