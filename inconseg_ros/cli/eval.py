@@ -65,6 +65,10 @@ def eval(
         show(evaluate_boxes(detector, progress(examples, "Scoring"), colours))
         return
     segmenter = Segmenter.load(model, backend.value, precision.value)
+    running = segmenter.backend
+    typer.echo(f"{segmenter.model.name} on {running.name}, {running.precision}", err=True)
+    for warning in segmenter.warnings:
+        typer.echo(f"warning: {warning}", err=True)
     report = evaluate(segmenter, progress(examples, "Scoring"), depth, colours)
     show(report)
     if worst:

@@ -62,6 +62,10 @@ class Model:
             raise InconsegError(f"{path} is damaged (its checksum differs): copy the model again")
         return path
 
+    def copy_files(self, draft: Path) -> None:
+        for name in self.manifest.checksums:
+            shutil.copyfile(self.file(name), draft / name)
+
     def reference(self, graph: str) -> dict[str, Array]:
         """A graph's inputs on a reference frame, and its outputs in fp32, by name."""
         with np.load(self.file(f"{graph}.reference.npz"), allow_pickle=False) as stored:

@@ -27,6 +27,11 @@ def data(tmp_path):
     return tmp_path
 
 
+def test_the_precision_that_was_scored_is_named(data):
+    said = inconseg("eval", data, "--backend=openvino", "--precision=int8").err
+    assert "fast on openvino, int8\n" in said
+
+
 def test_pixels_are_pooled_over_the_set(data):
     report = scored(data, "--model", rule_model())
     background, positive, negative = report["classes"]

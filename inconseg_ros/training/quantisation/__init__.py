@@ -1,6 +1,5 @@
 """Adds int8 graphs to a model, and finds the precisions that it tolerates."""
 
-import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -45,8 +44,7 @@ def quantise(
     precisions = tolerated(measurements, model.manifest.precisions)
     manifest = model.manifest.model_copy(update={"precisions": precisions})
     with writing_model(out, manifest, overwrite) as draft:
-        for name in manifest.checksums:
-            shutil.copyfile(model.file(name), draft / name)
+        model.copy_files(draft)
         for backend, quantised in int8.items():
             onnx.save(quantised, draft / f"{SEGMENTER}.{INT8_SUFFIXES[backend]}.onnx")
     return measurements

@@ -1,6 +1,5 @@
 """Halves a model's files by storing its large kernels in fp16. It still computes in fp32."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +17,7 @@ _GRAPH = f"{SEGMENTER}.onnx"
 
 def pack_model(model: Model, out: Path) -> None:
     with writing_model(out, model.manifest, False) as draft:
-        for name in model.manifest.checksums:
-            shutil.copyfile(model.file(name), draft / name)
+        model.copy_files(draft)
         weights = load_file(model.file(WEIGHTS))
         (draft / WEIGHTS).write_bytes(save(weights | _halved(weights)))
         onnx.save(_packed(onnx.load(model.file(_GRAPH))), draft / _GRAPH)
