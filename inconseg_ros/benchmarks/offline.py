@@ -1,5 +1,6 @@
 """`inconseg segment` on a bag, as a process of its own, beside `Segmenter` alone."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -37,6 +38,7 @@ def segment_bag(bench: Bench, size: Size, frames: int, *options: str) -> tuple[f
     """The mean milliseconds from one mask's file to the next, and the peak megabytes."""
     folder = bench.scratch / "offline"
     write_stereo_bag(folder / "bag", islice(cycle(bench.views(size)), frames))
+    os.sync()  # or writing the bag to disk would be timed too
     settings = [f"--{name}={value}" for name, value in bench.parameters.items() if value]
     peak = _run("segment", folder / "bag", "--out", folder / "out", *settings, *options)
     written = sorted(path.stat().st_mtime for path in (folder / "out/mask").iterdir())
