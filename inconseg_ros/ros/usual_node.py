@@ -3,10 +3,10 @@
 Stock ONNX Runtime in fp32, NumPy before and after, all of it in rclpy's callbacks.
 """
 
+import os
 from contextlib import suppress
 
 import numpy as np
-import onnxruntime
 import rclpy
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
@@ -19,6 +19,11 @@ from inconseg_ros.runtime.model import SEGMENTER, Model
 from inconseg_ros.sensing.arrays import sample, size_of
 from inconseg_ros.sensing.messages import Message, stamp_of
 
+# Otherwise importing it stores an id for the machine, and reports to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
 QUEUE_SIZE = 10
 
 
@@ -27,7 +32,6 @@ class UsualNode(Node):
         super().__init__("inconseg")
         model = Model.open(self.declare_parameter("model", "").value)
         self._presentation = model.manifest.architecture.presentation
-        onnxruntime.disable_telemetry_events()
         graph = model.file(f"{SEGMENTER}.onnx")
         self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
         self._images: dict[int, Image] = {}

@@ -1,5 +1,7 @@
 """That the benchmarks run and count. Their timings are not judged here."""
 
+from importlib.util import find_spec
+
 import pytest
 from fixtures.rule_model import rule_model
 
@@ -15,12 +17,15 @@ from inconseg_ros.benchmarks.soak import ROUNDS, soak
 RULE = {"model": str(rule_model()), "backend": "openvino"}
 
 
-def test_the_usual_node_answers():
-    pytest.importorskip("onnxruntime")
+@pytest.mark.skipif(not find_spec("onnxruntime"), reason="ONNX Runtime is not installed")
+def test_the_usual_node_answers_and_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.delenv("CI", raising=False)  # where telemetry may hold back by itself
     setup = Setup(frames=5, usual=True, camera_on_profile=False, idle_seconds=0.1, **RULE)
     run = measure_node(list(drive(1, (160, 96))), setup)
     assert run.lost < run.frames
     assert 0 < run.median_ms <= run.p99_ms
+    assert not list(tmp_path.iterdir())
 
 
 def test_on_our_profile_a_best_effort_camera_gets_large_images_through():
