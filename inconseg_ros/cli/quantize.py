@@ -62,7 +62,14 @@ def quantize(
         labelled = spread([[e for e in each if "label" in e.files] for each in judged], frames)
         calibration = [*spread(given, _CALIBRATION_FRAMES), *scenes]
         measurements = quantise(source, calibration, labelled, out, overwrite, progress, colours)
-    _report(Model.open(out), measurements, f"{len(labelled)}{'' if data or val else ' generated'}")
+    made = Model.open(out)
+    _report(made, measurements, f"{len(labelled)}{'' if data or val else ' generated'}")
+    if lost := [p for p in source.manifest.precisions if p not in made.manifest.precisions]:
+        typer.echo(
+            f"warning: `auto` no longer takes {' or '.join(lost)}, so it may be slower than with "
+            f"{source.name}: each must pass on frames whose labels show every class",
+            err=True,
+        )
 
 
 def _report(model: "Model", measurements: Sequence["Measurement"], frames: str) -> None:
@@ -81,6 +88,7 @@ def _report(model: "Model", measurements: Sequence["Measurement"], frames: str) 
         unseen = [name for name, iou in zip(names, baseline.ious, strict=True) if iou is None]
     if unseen:
         print(
-            f"No label shows {', '.join(unseen)}, so no precision is added: give --val that does."
+            f"No label shows {', '.join(unseen)}, so no precision is added: "
+            "give --val a data set whose labels show every class."
         )
     print(f"Wrote {model.folder}. `auto` chooses among {', '.join(model.manifest.precisions)}.")

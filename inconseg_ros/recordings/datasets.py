@@ -78,6 +78,8 @@ def is_dataset(folder: Path) -> bool:
 
 def open_dataset(folder: Path, split: str | None = None) -> list[Example]:
     """The frames in order of name: those listed in `SPLIT.txt` where it exists, or else all."""
+    if not folder.exists():
+        raise InconsegError(f"{folder} does not exist: check the path")
     layout = next((each for each in _LAYOUTS if (folder / each["colour"][0]).is_dir()), None)
     if layout is None:
         raise InconsegError(

@@ -98,6 +98,8 @@ def _checksum(path: Path) -> str:
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
+    if file := next((each for each in folder.parents if each.is_file()), None):
+        raise InconsegError(f"{file} is a file, so it cannot hold {folder}: choose another --out")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not (folder / MANIFEST).is_file():

@@ -34,6 +34,7 @@ def test_frames_without_labels_calibrate_but_vouch_for_nothing(tmp_path):
     write_example(tmp_path / "data", "one", street()[0])
     outcome = inconseg("quantize", tmp_path / "data", "--out", tmp_path / "model")
     assert "no precision is added" in outcome.out
+    assert "`auto` no longer takes int8," in outcome.err
     model = Model.open(tmp_path / "model")
     assert model.has("segmenter.int8-cpu.onnx")
     assert "int8" not in model.manifest.precisions
@@ -45,4 +46,7 @@ def test_mistakes_are_refused_before_any_work(tmp_path):
     classes = ("--class", "road:background", "--class", "cone:positive")
     assert "the model's own classes" in inconseg("quantize", "--out", out, *classes).error
     assert "pass --overwrite" in inconseg("quantize", "--out", Model.open().folder).error
+    assert "does not exist" in inconseg("quantize", tmp_path / "none", "--out", out).error
+    (tmp_path / "file").touch()
+    assert "is a file" in inconseg("quantize", "--out", tmp_path / "file/model").error
     assert not out.exists()
