@@ -1,5 +1,6 @@
 """The `inconseg` command."""
 
+import signal
 import sys
 from importlib import import_module
 
@@ -25,21 +26,26 @@ _EXTRAS = {"rclpy": "ros", "onnxruntime": "bench", "psutil": "bench"} | dict.fro
     ("torch", "torchvision", "timm", "accelerate", "torchmetrics", "safetensors", "onnx"), "train"
 )
 
-app = typer.Typer(
-    help="Find potholes and obstacles in colour and depth.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for _name in _COMMANDS:
-    _function = getattr(import_module(f"inconseg_ros.cli.{_name}"), _name)
-    app.command(_name.rstrip("_").replace("_", "-"))(_function)
+
+def _commands() -> typer.Typer:
+    app = typer.Typer(
+        help="Find potholes and obstacles in colour and depth.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in _COMMANDS:
+        function = getattr(import_module(f"inconseg_ros.cli.{name}"), name)
+        app.command(name.rstrip("_").replace("_", "-"))(function)
+    return app
 
 
 def main() -> None:
     keep_freed_memory()
     try:
-        app()
+        _commands()()
+    except KeyboardInterrupt:  # while modules load; later, Typer does the same
+        sys.exit(128 + signal.SIGINT)
     except ModuleNotFoundError as error:
         if (extra := _EXTRAS.get(error.name or "")) is None:
             raise

@@ -30,7 +30,7 @@ def open_backend(
     """
     _check_choice("backend", name, tuple(_EXTRAS))
     _check_choice("precision", precision, get_args(Precision))
-    if not (isinstance(threads, int) and 0 <= threads <= MAX_THREADS):
+    if threads not in range(MAX_THREADS + 1):
         raise InconsegError(f"threads is {threads!r}: give 1 to {MAX_THREADS}, or 0 for every core")
     if name != "auto":
         return _prepared(_create(model, name, builder, threads=threads), precision)
@@ -77,7 +77,7 @@ def _create(
             return TorchBackend(model, gpu_only)
         from inconseg_ros.runtime.backends.openvino import OpenVinoBackend
 
-        return OpenVinoBackend(model, threads)
+        return OpenVinoBackend(model, int(threads))
 
 
 @contextmanager
