@@ -62,7 +62,7 @@ def compare_nodes(views: Sequence[StereoView], setup: Setup) -> dict[str, NodeRu
     setups = {
         "ours": setup,
         "ours, camera on default DDS": replace(setup, camera_on_profile=False),
-        "ours, at twice the rate": replace(setup, rate=2 * setup.rate),
+        f"ours, at {2 * setup.rate:g} Hz": replace(setup, rate=2 * setup.rate),
         "ours, on one thread": replace(setup, threads=1),
         "the usual node": replace(setup, usual=True, camera_on_profile=False),
     }

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -26,9 +27,9 @@ def bag(bench: Bench) -> Iterator[Line]:
     yield alone
     short, short_memory = segment_bag(bench, HD, frames, "--masks-only")
     long, long_memory = segment_bag(bench, HD, 10 * frames, "--masks-only")
-    yield Line(f"masks only, {frames} frames", short).faster_than(alone)
-    yield Line(f"masks only, {10 * frames} frames", long).faster_than(alone)
-    yield Line("with overlays and obstacles", segment_bag(bench, HD, frames)[0]).faster_than(alone)
+    yield Line(f"masks only, {frames} frames, mean", short).faster_than(alone)
+    yield Line(f"masks only, {10 * frames} frames, mean", long).faster_than(alone)
+    yield Line("all outputs, mean", segment_bag(bench, HD, frames)[0]).faster_than(alone)
     memory = Line("memory on the short bag", short_memory, "MB")
     yield memory
     yield Line("memory on the long bag", long_memory, "MB").share_of(memory)
@@ -50,13 +51,16 @@ def _run(*arguments: str | Path) -> float:
     command = [sys.executable, "-m", "inconseg_ros", *map(str, arguments)]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     peak = 0
-    while True:
-        peak = max(peak, process.memory_info().rss)
-        try:
-            complaints = process.communicate(timeout=_WATCH_PERIOD)[1]
-            break
-        except subprocess.TimeoutExpired:
-            continue
+    try:
+        while True:
+            peak = max(peak, process.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                complaints = process.communicate(timeout=_WATCH_PERIOD)[1]
+                break
+    except KeyboardInterrupt:
+        process.kill()
+        process.wait()
+        raise
     if process.returncode:
         raise InconsegError(f"inconseg segment failed: {complaints.strip()[-300:]}")
     return peak / 1e6

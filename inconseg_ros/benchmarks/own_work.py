@@ -42,5 +42,5 @@ def _measure(views: Sequence[View], setup: Setup) -> list[Line]:
     baseline = Line("Segmenter alone, processor time", summarised("", alone).value)
     return [
         baseline,
-        Line("ours, in turns with it", summarised("", in_node).value).share_of(baseline),
+        Line("ours, processor time", summarised("", in_node).value).share_of(baseline),
     ]

@@ -12,13 +12,17 @@ from inconseg_ros.benchmarks.sizes import across_sizes
 from inconseg_ros.benchmarks.soak import soak as run_soak
 from inconseg_ros.sensing.arrays import Size
 
+_FEWEST_FRAMES = 60  # so that the node reports its own latency meanwhile
 _SOAK_SIZE = (640, 360)
 _SOAK_FRAMES_A_RUN = 40
 
 
 def _setup(bench: Bench) -> Setup:
     return Setup(
-        frames=bench.runs, model=bench.model, backend=bench.backend, precision=bench.precision
+        frames=max(bench.runs, _FEWEST_FRAMES),
+        model=bench.model,
+        backend=bench.backend,
+        precision=bench.precision,
     )
 
 
@@ -26,6 +30,7 @@ def node(bench: Bench) -> Iterator[Line]:
     views = bench.views()
     runs = compare_nodes(views, _setup(bench))
     usual, ours = runs["the usual node"], runs["ours"]
+    yield Line("1280x720 frames, sent at", ours.camera_hz, "Hz")
     for name, run in runs.items():
         line = Line(name, run.median_ms, p99=run.p99_ms)
         yield line if run is usual else line.faster_than(Line("the usual node", usual.median_ms))
@@ -66,7 +71,9 @@ def soak(bench: Bench) -> Iterator[Line]:
     run = run_soak(bench.views(_SOAK_SIZE), _SOAK_FRAMES_A_RUN * bench.runs, bench.parameters)
     rate = Line("the node's rate", run.node_hz, "Hz")
     yield rate
-    yield Line("the slowest input", min(each.camera_hz for each in run.rounds), "Hz").share_of(rate)
+    yield Line(
+        "frames sent, in the slowest round", min(each.camera_hz for each in run.rounds), "Hz"
+    ).share_of(rate)
     for number, each in enumerate(run.rounds, 1):
         yield Line(f"latency in round {number}", each.median_ms, p99=each.p99_ms)
     yield Line("frames sent", run.frames, "")

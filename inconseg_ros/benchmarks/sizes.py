@@ -50,5 +50,7 @@ def sizes(bench: Bench) -> Iterator[Line]:
 
     for name in _OUTPUTS:
         yield from across_sizes(name, output(name))
-    yield from across_sizes("segment", lambda size: Line("", segment_bag(bench, size, runs)[0]))
+    yield from across_sizes(
+        "segment (mean)", lambda size: Line("", segment_bag(bench, size, runs)[0])
+    )
     yield from across_sizes("training sample", training_sample)

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import re
+import signal
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
@@ -56,7 +57,9 @@ def bench(
     everything: Annotated[
         bool, typer.Option("--all", help="Add the slow ones: paper, sizes, node_sizes and soak.")
     ] = False,
-    runs: Annotated[int, typer.Option(min=1, help="Frames for each timing.")] = 500,
+    runs: Annotated[
+        int, typer.Option(min=1, help="Frames for each timing; slow ones take a share of them.")
+    ] = 500,
     model: ModelOption = None,
     backend: BackendOption = BackendChoice.auto,
     precision: PrecisionOption = PrecisionChoice.auto,
@@ -73,6 +76,7 @@ def bench(
         name: getattr(import_module(f"inconseg_ros.benchmarks.{_SECTIONS[name]}"), name)
         for name in names
     }
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` tidies up too
     with TemporaryDirectory() as scratch:
         setting = Bench(data, model or "", backend.value, precision.value, runs, Path(scratch))
         setting.views()  # unsuitable data is refused once, and first
@@ -116,13 +120,15 @@ def _without_nan(line: "Line") -> dict[str, object]:
 
 
 def _print_table(name: str, lines: list["Line"]) -> None:
-    table = Table(name, *(Column(head, justify="right") for head in ("median", "99th")), "ratio")
+    table = Table(
+        name, *(Column(head, justify="right") for head in ("median or value", "99th")), "ratio"
+    )
     for line in lines:
         p99 = "" if line.p99 is None else _rounded(line.p99)
-        ratio = "" if line.ratio is None else f"{line.ratio:.2f} {line.ratio_is}"
+        ratio = "" if line.ratio is None else f"{_rounded(line.ratio)} {line.ratio_is}"
         table.add_row(line.name, f"{_rounded(line.value)} {line.unit}".strip(), p99, ratio)
     Console(markup=False).print(table)
 
 
 def _rounded(value: float) -> str:
-    return f"{round(value, 2 if value < 10 else 1):g}"
+    return "-" if math.isnan(value) else f"{round(value, 2 if value < 10 else 1):g}"

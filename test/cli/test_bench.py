@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+import time
 
 import pytest
 from fixtures.command import inconseg
@@ -45,6 +49,16 @@ def test_throwaway_engines_stay_out_of_the_users_cache(tmp_path):
     with Bench(None, "", "auto", "auto", 1, tmp_path).keeping_no_engines():
         assert engine_folder().is_relative_to(tmp_path)
     assert engine_folder() == users
+
+
+def test_a_killed_run_leaves_no_bag_behind(tmp_path):
+    command = [sys.executable, "-m", "inconseg_ros", "bench", "--only=bag", "--runs=20"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as run:
+        while run.poll() is None and not list(tmp_path.glob("*/offline/bag/metadata.yaml")):
+            time.sleep(0.1)
+        run.terminate()
+    assert run.returncode == 130
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_unknown_benchmark_is_named():
