@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median
 
 from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.geometry import time_geometry
@@ -44,7 +45,9 @@ def node(bench: Bench) -> Iterator[Line]:
     yield Line("ours, from the image's arrival to publishing", ours.inside_ms).share_of(whole)
     yield Line("ours, in transport", ours.median_ms - ours.inside_ms).share_of(whole)
     yield from own_work(views, _setup(bench))
-    yield Line("from start to first mask", ours.first_mask_s, "s")
+    # The first start may read its libraries from disk, and so not be a warm one.
+    starts = [run.first_mask_s for run in runs.values() if run is not usual]
+    yield Line(f"from start to first mask, of {len(starts)} starts", median(starts), "s")
     yield Line("memory", ours.memory_mb, "MB")
     yield Line("with no input", ours.idle_cpu_percent, "% of a core")
 
