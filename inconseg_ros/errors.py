@@ -1,5 +1,6 @@
 """The error that users are shown."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,6 +9,11 @@ if TYPE_CHECKING:
 
 class InconsegError(Exception):
     """A fault that the user can mend. Its message is one line, with the cause and the fix."""
+
+
+def check_exists(path: Path) -> None:
+    if not path.exists():
+        raise InconsegError(f"{path} does not exist: check the path")
 
 
 def first_fault(error: "ValidationError") -> str:

@@ -18,6 +18,7 @@ from inconseg_ros.runtime.manifest import Manifest
 from inconseg_ros.runtime.model import SEGMENTER, Model
 from inconseg_ros.runtime.networks import load_network
 from inconseg_ros.sensing.labels import DEFAULT_LABELS
+from inconseg_ros.training.quantisation import quantise
 from inconseg_ros.training.saving import save_model
 
 _RUNS_OF_A_SMALL_NETWORK = 100  # for each run of `paper`
@@ -46,8 +47,6 @@ def paper(bench: Bench) -> Iterator[Line]:
     manifest = Manifest(architecture=PAPER, labels=DEFAULT_LABELS, trained_on="nothing")
     save_model(_untrained(), manifest, folder)
     if "int8" in bench.segmenter.backend.supported:
-        from inconseg_ros.training.quantisation import quantise
-
         write_example(bench.scratch / "calibration", "frame", view.colour, depth=view.depth)
         calibration = open_dataset(bench.scratch / "calibration")
         quantise(Model.open(folder), calibration, [], folder, overwrite=True)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from inconseg_ros.errors import InconsegError, one_line
+from inconseg_ros.errors import InconsegError, check_exists, one_line
 from inconseg_ros.recordings.bag_messages import IMAGE, ros2_types
 from inconseg_ros.sensing.messages import Message
 
@@ -46,8 +46,7 @@ class Bag:
     """A context manager. Any damage, whenever it is met, raises InconsegError."""
 
     def __init__(self, path: Path) -> None:
-        if not path.exists():
-            raise InconsegError(f"{path} does not exist: check the path")
+        check_exists(path)
         if not is_bag(path):
             raise InconsegError(f"{path} is no bag: give a rosbag2 folder, .mcap, .db3 or .bag")
         self.path = path.parent if path.name == METADATA else path

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from inconseg_ros.errors import InconsegError
+from inconseg_ros.errors import InconsegError, check_exists
 from inconseg_ros.recordings.boxes import read_boxes, write_boxes
 from inconseg_ros.recordings.calibration import read_intrinsics, write_intrinsics
 from inconseg_ros.recordings.pictures import (
@@ -78,8 +78,7 @@ def is_dataset(folder: Path) -> bool:
 
 def open_dataset(folder: Path, split: str | None = None) -> list[Example]:
     """The frames in order of name: those listed in `SPLIT.txt` where it exists, or else all."""
-    if not folder.exists():
-        raise InconsegError(f"{folder} does not exist: check the path")
+    check_exists(folder)
     layout = next((each for each in _LAYOUTS if (folder / each["colour"][0]).is_dir()), None)
     if layout is None:
         raise InconsegError(

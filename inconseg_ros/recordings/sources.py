@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from inconseg_ros.errors import InconsegError
+from inconseg_ros.errors import InconsegError, check_exists
 from inconseg_ros.recordings.bag import Bag, is_bag
 from inconseg_ros.recordings.bag_frames import Report, read_frames
 from inconseg_ros.recordings.bag_topics import BY_TYPE, CameraTopics, find_topics
@@ -36,8 +36,7 @@ def open_source(
     tolerance: float = DEFAULT_TOLERANCE,
 ) -> Iterator[Source]:
     """A bag, a data set folder or one image. For an image, `asked.depth` is a file."""
-    if not path.exists():
-        raise InconsegError(f"{path} does not exist: check the path")
+    check_exists(path)
     if is_bag(path):
         with Bag(path) as bag:
             topics = find_topics(bag, asked)
