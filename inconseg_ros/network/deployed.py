@@ -40,7 +40,11 @@ class Deployed(nn.Module):
         if self.network.architecture.logit_stride == 1:
             return _argmax((logits[:, 1:] - logits[:, :1]).split(1, 1))
         margins = functional.conv2d(logits, self.doubling, padding=1)
-        return functional.pixel_shuffle(_argmax(margins.split(4, 1)), 2)
+        # Runtimes hold channels last, from where one transposition beats a split and a shuffle.
+        count, _, height, width = logits.shape
+        corners = margins.permute(0, 2, 3, 1).reshape(count * height, width, -1, 2, 2)
+        planes = corners.permute(2, 0, 3, 1, 4).reshape(-1, 1, 2 * height, 2 * width)
+        return _argmax(planes.split(int(count)))
 
     def forward(self, colour: Tensor, depth: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(colour, depth)

@@ -24,12 +24,15 @@ class Presenter(nn.Module):
         mean = (0.485, 0.456, 0.406) if imagenet else (0.0,) * 3
         deviation = (0.229, 0.224, 0.225) if imagenet else (1.0,) * 3
         for name, values in (("mean", mean), ("deviation", deviation)):
-            self.register_buffer(name, 255 * torch.tensor(values).view(1, 3, 1, 1), False)
+            self.register_buffer(name, 255 * torch.tensor(values), False)
 
     def colour(self, pixels: Tensor) -> Tensor:
         """From uint8 NxHxWx3."""
-        # Cast first: TensorRT cannot transpose uint8.
-        return (pixels.to(self.mean.dtype).permute(0, 3, 1, 2) - self.mean) / self.deviation
+        rows, width = pixels.to(self.mean.dtype).flatten(2), pixels.shape[2]
+        # Whole rows fill the vector registers, which three channels would not.
+        rows = (rows - self.mean.repeat(width)) / self.deviation.repeat(width)
+        # Transposed last: TensorRT cannot transpose uint8, and OpenVINO then moves nothing.
+        return rows.reshape(pixels.shape).permute(0, 3, 1, 2)
 
     def depth(self, metres: Tensor) -> Tensor:
         """From Nx1xHxW, where 0 is no reading."""
@@ -54,8 +57,10 @@ def _relief(metres: Tensor, valid: Tensor) -> Tensor:
     down = _contrast(framed[..., 2:, 1:-1], framed[..., :-2, 1:-1], _SLOPE_GAIN)
     across = _contrast(framed[..., 1:-1, 2:], framed[..., 1:-1, :-2], _SLOPE_GAIN)
     # On a plane, 1 / depth is linear in the image, and so equals its own local mean.
-    sums = functional.avg_pool2d(functional.avg_pool2d(torch.cat([nearness, valid], 1), 4), 5, 1, 2)
-    mean = sums[:, :1] / sums[:, 1:].clamp(min=1e-3)
+    total, share = (
+        functional.avg_pool2d(functional.avg_pool2d(each, 4), 5, 1, 2) for each in (nearness, valid)
+    )
+    mean = total / share.clamp(min=1e-3)
     mean = functional.interpolate(mean, scale_factor=4.0, mode="bilinear")
     bump = _contrast(nearness, mean, 2 * _RELIEF_GAIN)
     closeness = valid * (_TYPICAL_RANGE - metres) / (_TYPICAL_RANGE + metres)

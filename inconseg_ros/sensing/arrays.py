@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import cv2
+import numpy as np
 from numpy.typing import NDArray
 
 # The element types are left open because OpenCV's stubs do not carry them through.
@@ -33,4 +34,12 @@ def sample(image: Array, size: Size) -> Array:
     """
     if size_of(image) == size:
         return image
+    width, height = size
+    if height > len(image):  # whole rows are copied faster than their pixels are looked up
+        rows = _nearest(np.arange(len(image), dtype=np.int32)[:, None], (1, height))[:, 0]
+        return sample(image, (width, len(image))).take(rows, 0)
+    return _nearest(image, size)
+
+
+def _nearest(image: Array, size: Size) -> Array:
     return cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT)

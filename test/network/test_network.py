@@ -36,7 +36,7 @@ def test_a_batch_that_is_all_ignored_costs_nothing():
 
 @pytest.mark.parametrize("classes", [2, 3, 5])
 def test_the_deployed_mask_is_the_argmax_of_the_enlarged_logits(classes):
-    colour, depth = inputs(1)
+    colour, depth = inputs()
     network = InconSeg(FAST, classes)
     torch.nn.init.zeros_(network.fusions[-1].merge.bias)
     with torch.no_grad():  # in training mode, where random weights give varied answers
