@@ -23,16 +23,21 @@ _WATCH_PERIOD = 0.1
 def bag(bench: Bench) -> Iterator[Line]:
     views, frames = bench.views(), max(4, bench.runs // 5)
     inputs = [(view.colour, view.depth) for view in views] * bench.runs
-    alone = timed("Segmenter alone", lambda run: bench.segmenter(*inputs[run]).mask, bench.runs)
-    yield alone
-    short, short_memory = segment_bag(bench, HD, frames, "--masks-only")
-    long, long_memory = segment_bag(bench, HD, 10 * frames, "--masks-only")
-    yield Line(f"masks only, {frames} frames, mean", short).faster_than(alone)
-    yield Line(f"masks only, {10 * frames} frames, mean", long).faster_than(alone)
-    yield Line("all outputs, mean", segment_bag(bench, HD, frames)[0]).faster_than(alone)
-    memory = Line("memory on the short bag", short_memory, "MB")
+    peaks = []
+    for name, length, options in (
+        ("masks only", frames, ["--masks-only"]),
+        ("masks only", 10 * frames, ["--masks-only"]),
+        ("all outputs", frames, []),
+    ):
+        period, peak = segment_bag(bench, HD, length, *options)
+        peaks.append(peak)
+        # Anew beside each: a shared machine's speed drifts while a long bag is written.
+        alone = timed("Segmenter alone", lambda run: bench.segmenter(*inputs[run]).mask, bench.runs)
+        yield alone
+        yield Line(f"{name}, {length} frames, mean", period).faster_than(alone)
+    memory = Line("memory on the short bag", peaks[0], "MB")
     yield memory
-    yield Line("memory on the long bag", long_memory, "MB").share_of(memory)
+    yield Line("memory on the long bag", peaks[1], "MB").share_of(memory)
 
 
 def segment_bag(bench: Bench, size: Size, frames: int, *options: str) -> tuple[float, float]:

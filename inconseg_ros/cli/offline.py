@@ -2,20 +2,24 @@
 
 import math
 import sys
+from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
 
 from inconseg_ros.cli.progress import progress
 from inconseg_ros.recordings.results import ResultFolder
 from inconseg_ros.recordings.sources import Source
 from inconseg_ros.runtime.perception import Perceiver, Perception
+from inconseg_ros.runtime.result import Result
 from inconseg_ros.sensing.faults import InputFault
 
-Item = TypeVar("Item")
+LANES = 2  # with a share of the cores each, neither waits while a frame is read or saved
+_AHEAD = 2 * LANES  # frames
+
+Named = tuple[str, Perception]
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,11 @@ def segment_frames(
     source: Source, perceiver: Perceiver, folder: ResultFolder, outputs: Outputs, tally: Tally
 ) -> None:
     chosen = islice(source.frames, 0, None, outputs.every)
-    with closing(_read_ahead(chosen)) as frames:
-        for name, frame in progress(frames, "Segmenting", math.ceil(source.total / outputs.every)):
-            perception = perceiver(frame)
-            mask = perception.mask
+    perceptions = ((name, perceiver(frame)) for name, frame in chosen)
+    with closing(_inferred_ahead(perceptions)) as inferred:
+        total = math.ceil(source.total / outputs.every)
+        for name, perception in progress(inferred, "Segmenting", total):
+            frame, mask = perception.frame, perception.mask
             name = folder.reserve(name)
             folder.write_mask(name, mask)
             if outputs.dataset:
@@ -76,10 +81,17 @@ def _survey_line(name: str, perception: Perception, stamped: bool) -> dict[str, 
     }
 
 
-def _read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """The next frame is read and decoded while this one is in the network."""
-    with ThreadPoolExecutor(1) as reader:
-        upcoming = reader.submit(next, items, None)
-        while (item := upcoming.result()) is not None:
-            upcoming = reader.submit(next, items, None)
-            yield item
+def _inferred_ahead(perceptions: Iterator[Named]) -> Generator[Named, None, None]:
+    """In their order. Later frames are read and run through the network meanwhile."""
+    with ThreadPoolExecutor(LANES) as lanes, ThreadPoolExecutor(1) as reader:
+
+        def read() -> tuple[Named, Future[Result]] | None:
+            named = next(perceptions, None)
+            return named and (named, lanes.submit(named[1].infer))
+
+        upcoming = deque(reader.submit(read) for _ in range(_AHEAD))
+        while started := upcoming.popleft().result():
+            named, inference = started
+            inference.result()
+            upcoming.append(reader.submit(read))
+            yield named

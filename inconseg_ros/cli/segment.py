@@ -66,7 +66,7 @@ def segment(
     ignore_mask: Annotated[Path | None, _camera("An image of the robot's own body.")] = None,
 ) -> None:
     """Segment a bag, a data set folder or an image: masks, overlays and obstacles in metres."""
-    from inconseg_ros.cli.offline import Outputs, Tally, segment_frames
+    from inconseg_ros.cli.offline import LANES, Outputs, Tally, segment_frames
     from inconseg_ros.recordings.bag_topics import CameraTopics
     from inconseg_ros.recordings.results import ResultFolder, check_destination
     from inconseg_ros.recordings.sources import open_source
@@ -87,7 +87,8 @@ def segment(
     with open_source(source, tally.report, asked, overrides, sync_tolerance) as opened:
         for role, topic in opened.topics.items():
             typer.echo(f"{role}: {topic or 'none'}")
-        segmenter = Segmenter.load(model, backend.value, precision.value)
+        segmenter = Segmenter.load(model, backend.value, precision.value, lanes=LANES)
+        segmenter.backend.claim_cores()
         perceiver = Perceiver(segmenter, max_range, ignore_mask)
         for warning in segmenter.warnings:
             tally.warn(warning)

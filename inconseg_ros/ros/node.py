@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.impl.implementation_singleton import rclpy_implementation
@@ -92,8 +91,7 @@ class SegmentNode(LifecycleNode):
         self._perceiver = Perceiver(segmenter, settings.max_range, body)
         self._decoder = FrameDecoder(settings.overrides)
         backend = segmenter.backend
-        if backend.device == "cpu":
-            cv2.setNumThreads(1)  # its idle threads spin, and stall the network's
+        backend.claim_cores()
         self.get_logger().info(
             f"{segmenter.model.name} on {backend.name}, {backend.precision}, {backend.device}"
         )

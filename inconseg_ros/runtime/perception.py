@@ -57,14 +57,23 @@ class Perception:
         self._boxes = boxes
         self._size = size_of(frame.colour)
         self._depths: dict[Size, Depth] = {}
+        self._result: Result | None = None
+
+    def infer(self) -> Result:
+        """Runs the network, if it has not run. Frames may do this side by side, in any order."""
+        # No cached_property: before Python 3.12, all instances would share its lock.
+        if self._result is None:
+            segmenter = self._perceiver.segmenter
+            self._result = segmenter(self.frame.colour, self._depth_at(segmenter.depth_size))
+        return self._result
 
     @cached_property
     def mask(self) -> Mask:
-        return self._without_body(self._result.mask, self._background)
+        return self._without_body(self.infer().mask, self._background)
 
     @cached_property
     def confidence(self) -> Array:
-        return self._without_body(self._result.confidence, 0)
+        return self._without_body(self.infer().confidence, 0)
 
     @cached_property
     def depth(self) -> Depth | None:
@@ -96,7 +105,7 @@ class Perception:
     @cached_property
     def detections(self) -> list[Detection]:
         body = self._body
-        return [d for d in self._result.detections if not (body and body.covers(d, self._size))]
+        return [d for d in self.infer().detections if not (body and body.covers(d, self._size))]
 
     @cached_property
     def detected_obstacles(self) -> list[Obstacle]:
@@ -132,18 +141,13 @@ class Perception:
         return [misfit] if misfit else []
 
     @cached_property
-    def _result(self) -> Result:
-        segmenter = self._perceiver.segmenter
-        return segmenter(self.frame.colour, self._depth_at(segmenter.depth_size))
-
-    @cached_property
     def _background(self) -> int:
         return [label.role for label in self.labels].index("background")
 
     @cached_property
     def _coarse_mask(self) -> Mask:
         """Geometry works at the network's resolution: the full mask holds no more detail."""
-        return self._without_body(self._result.coarse_mask, self._background)
+        return self._without_body(self.infer().coarse_mask, self._background)
 
     @cached_property
     def _scale(self) -> tuple[float, float]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from inconseg_ros.architectures import Architecture
 from inconseg_ros.errors import InconsegError
 from inconseg_ros.runtime.backends import open_backend
-from inconseg_ros.runtime.backends.base import Backend
+from inconseg_ros.runtime.backends.base import Backend, Cores
 from inconseg_ros.runtime.detector import Detector
 from inconseg_ros.runtime.feeds import make_feeds
 from inconseg_ros.runtime.frame_checks import check_frame
@@ -15,7 +15,7 @@ from inconseg_ros.sensing.arrays import Colour, Depth
 
 
 class Segmenter:
-    """Masks of potholes and obstacles. Threads may share one; their calls take turns."""
+    """Masks of potholes and obstacles. Threads may share one."""
 
     def __init__(self, model: Model, backend: Backend, warnings: list[str]) -> None:
         self.model = model
@@ -34,14 +34,16 @@ class Segmenter:
         backend: str = "auto",
         precision: str = "auto",
         threads: int = 0,
+        lanes: int = 1,
     ) -> "Segmenter":
         """`model` is a model folder or a bundled model's name; by default, the default model.
 
-        `threads` is the most cores that the openvino back end takes; 0 is all of them.
+        `threads` is the most cores that the openvino back end takes; 0 is all of them. It divides
+        them among `lanes` calls at once, which gives more frames a second, and each one later.
         """
         opened = Model.open(model)
         mask_architecture(opened)
-        return cls(opened, *open_backend(opened, backend, precision, threads=threads))
+        return cls(opened, *open_backend(opened, backend, precision, cores=Cores(threads, lanes)))
 
     def __call__(self, rgb: Colour, depth: Depth | None = None) -> Result:
         """`rgb` is uint8 HxWx3. `depth` is float metres over the same view, at any resolution.

@@ -10,6 +10,7 @@ from fixtures.command import inconseg
 from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.lines import Line, summarised
 from inconseg_ros.errors import InconsegError
+from inconseg_ros.recordings.bag_writer import write_stereo_bag
 from inconseg_ros.runtime.backends.cache import engine_folder
 
 
@@ -31,14 +32,19 @@ def test_the_report_is_json_with_its_machine():
 def test_a_part_that_fails_costs_none_of_the_others(monkeypatch):
     pytest.importorskip("torch")
 
-    def full(*_):
-        raise InconsegError("the disk is full")
+    def full(path, views):
+        if len(views := list(views)) > 4:
+            raise InconsegError("the disk is full")
+        write_stereo_bag(path, views)
 
     monkeypatch.setattr("inconseg_ros.benchmarks.offline.write_stereo_bag", full)
     outcome = inconseg("bench", "--only=bag", "--only=segmenter", "--runs=1", "--json")
     assert outcome.error == "inconseg: bag is incomplete: the disk is full"
     report = json.loads(outcome.out)
-    assert [line["name"] for line in report["bag"]] == ["Segmenter alone"]
+    assert [line["name"] for line in report["bag"]] == [
+        "Segmenter alone",
+        "masks only, 4 frames, mean",
+    ]
     work, rate, limit = (line["value"] for line in report["segmenter"][-3:])
     assert 1 < work < 5
     assert limit == pytest.approx(1000 * work / rate)

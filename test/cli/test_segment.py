@@ -89,6 +89,17 @@ def test_a_data_set_folder_keeps_its_names(tmp_path, out):
         )
 
 
+def test_frames_that_run_side_by_side_keep_their_order_and_their_own_masks(tmp_path, out):
+    for number in range(20):
+        write_example(tmp_path / "set", f"{number:02}", np.roll(COLOUR, 5 * number, 1))
+    colours = {example.name: example.colour() for example in open_dataset(tmp_path / "set")}
+    segment(tmp_path / "set", out)
+    assert [line["frame"] for line in survey(out)] == list(colours)
+    masks = pictures(out / "mask")
+    for name, colour in colours.items():
+        np.testing.assert_array_equal(masks[name], rule_mask(colour, None))
+
+
 def test_one_image_with_its_depth(tmp_path, out):
     write_picture(tmp_path / "a road.png", COLOUR)
     write_depth(tmp_path / "depth.png", DEPTH)

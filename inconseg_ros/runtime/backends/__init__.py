@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from typing import get_args
 
 from inconseg_ros.errors import InconsegError, one_line
-from inconseg_ros.runtime.backends.base import Backend, BackendError
+from inconseg_ros.runtime.backends.base import ALL_CORES, Backend, BackendError, Cores
 from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import Model
 
 MAX_THREADS = 1024
+MAX_LANES = 16
 
 _ON_GPU = ("tensorrt", "torch")  # fastest first
 _EXTRAS = {"tensorrt": "[tensorrt]", "torch": "[train]", "openvino": ""}
@@ -22,7 +23,7 @@ def open_backend(
     name: str = "auto",
     precision: str = "auto",
     builder: str | None = None,
-    threads: int = 0,
+    cores: Cores = ALL_CORES,
 ) -> tuple[Backend, list[str]]:
     """A back end that is ready to serve, and what the user should be warned of.
 
@@ -30,10 +31,9 @@ def open_backend(
     """
     _check_choice("backend", name, tuple(_EXTRAS))
     _check_choice("precision", precision, get_args(Precision))
-    if threads not in range(MAX_THREADS + 1):
-        raise InconsegError(f"threads is {threads!r}: give 1 to {MAX_THREADS}, or 0 for every core")
+    cores = _checked(cores)
     if name != "auto":
-        return _prepared(_create(model, name, builder, threads=threads), precision)
+        return _prepared(_create(model, name, builder, cores=cores), precision)
     refusals = []
     for candidate in _ON_GPU if has_gpu() else ():
         try:
@@ -42,7 +42,7 @@ def open_backend(
             refusals.append(str(error))
         else:
             return backend, [*(f"using {candidate}: {why}" for why in refusals), *warnings]
-    backend, warnings = _prepared(_create(model, "openvino", threads=threads), precision)
+    backend, warnings = _prepared(_create(model, "openvino", cores=cores), precision)
     if refusals:
         reasons = "; ".join(dict.fromkeys(refusals))
         warnings.insert(0, f"running on the CPU although this machine has a GPU: {reasons}")
@@ -63,8 +63,21 @@ def _check_choice(setting: str, value: str, choices: tuple[str, ...]) -> None:
         raise InconsegError(f"{value!r} is no {setting}: choose auto, {', '.join(choices)}")
 
 
+def _checked(cores: Cores) -> Cores:
+    threads, lanes = cores
+    if threads not in range(MAX_THREADS + 1):
+        raise InconsegError(f"threads is {threads!r}: give 1 to {MAX_THREADS}, or 0 for every core")
+    if lanes not in range(1, MAX_LANES + 1):
+        raise InconsegError(f"lanes is {lanes!r}: give 1 to {MAX_LANES}")
+    return Cores(int(threads), int(lanes))
+
+
 def _create(
-    model: Model, name: str, builder: str | None = None, gpu_only: bool = False, threads: int = 0
+    model: Model,
+    name: str,
+    builder: str | None = None,
+    gpu_only: bool = False,
+    cores: Cores = ALL_CORES,
 ) -> Backend:
     with _needing_libraries(name):
         if name == "tensorrt":
@@ -77,7 +90,7 @@ def _create(
             return TorchBackend(model, gpu_only)
         from inconseg_ros.runtime.backends.openvino import OpenVinoBackend
 
-        return OpenVinoBackend(model, int(threads))
+        return OpenVinoBackend(model, cores)
 
 
 @contextmanager

@@ -3,7 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from threading import Lock
+from threading import Semaphore
+from typing import NamedTuple
+
+import cv2
 
 from inconseg_ros.errors import InconsegError, one_line
 from inconseg_ros.runtime.backends.reference import disagreement
@@ -19,6 +22,16 @@ INT8_SUFFIXES = {"openvino": "int8-cpu", "tensorrt": "int8-gpu"}
 _REFERENCE = ".reference.npz"
 
 
+class Cores(NamedTuple):
+    """How a back end uses the CPU."""
+
+    threads: int = 0  # in all; 0 is one for each core
+    lanes: int = 1  # the calls that share them, instead of taking turns
+
+
+ALL_CORES = Cores()
+
+
 class BackendError(InconsegError):
     """This back end or precision does not work here, though another may."""
 
@@ -32,10 +45,10 @@ class Backend(ABC):
     supported: tuple[Precision, ...]
     accelerated: tuple[Precision, ...]  # those that beat fp32 on this device, fastest first
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, lanes: int = 1) -> None:
         self.model = model
         self._runners: dict[str, Runner] = {}
-        self._turn = Lock()
+        self._turn = Semaphore(lanes)
 
     @abstractmethod
     def compile(self, graph: str, precision: Precision) -> Runner: ...
@@ -65,6 +78,11 @@ class Backend(ABC):
                 f"{self.name} in {precision} does not give {self.model.name}'s stored answer "
                 f"({graph}: {fault}): choose another precision or back end"
             )
+
+    def claim_cores(self) -> None:
+        """For our own programs, as it changes a setting of the whole process."""
+        if self.device == "cpu":
+            cv2.setNumThreads(1)  # its idle threads spin, and stall the network's
 
     def run(self, graph: str, feeds: Mapping[str, Array]) -> dict[str, Array]:
         with self._turn, self.reporting_failure():

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from inconseg_ros.runtime.backends.base import Backend, Runner, onnx_name
+from inconseg_ros.runtime.backends.base import ALL_CORES, Backend, Cores, Runner, onnx_name
 from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import Model
 from inconseg_ros.sensing.arrays import Array
@@ -27,9 +27,9 @@ class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
 
-    def __init__(self, model: Model, threads: int = 0) -> None:
-        super().__init__(model)
-        self._threads = threads
+    def __init__(self, model: Model, cores: Cores = ALL_CORES) -> None:
+        super().__init__(model, cores.lanes)
+        self._cores = cores
         bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         half: tuple[Precision, ...] = ("half",) if bf16 else ()
         self.supported = ("fp32", *half, "int8")
@@ -40,16 +40,33 @@ class OpenVinoBackend(Backend):
         path = self.model.file(onnx_name(self.model, graph, precision, self.name))
         network, names = core.read_model(path), set(self.model.reference(graph))
         if precision == "half":
-            return compile_mixed(network, names, "bf16", self._threads)
-        return compile_network(network, names, threads=self._threads)
+            return compile_mixed(network, names, "bf16", self._cores)
+        return compile_network(network, names, cores=self._cores)
 
 
 def compile_network(
-    network: openvino.Model, names: set[str], floats: str = "f32", threads: int = 0
+    network: openvino.Model, names: set[str], floats: str = "f32", cores: Cores = ALL_CORES
 ) -> Runner:
     """`names` has the inputs' and outputs' own, since OpenVINO gives a tensor several."""
-    chosen = {"INFERENCE_PRECISION_HINT": floats, "INFERENCE_NUM_THREADS": threads}
+    chosen = {
+        "INFERENCE_PRECISION_HINT": floats,
+        "INFERENCE_NUM_THREADS": cores.threads,
+        "NUM_STREAMS": cores.lanes,
+    }
     compiled = core.compile_model(network, "CPU", _SETTINGS | chosen)
+    idle = [_lane(compiled, names) for _ in range(cores.lanes)]
+
+    def run(feeds: Mapping[str, Array]) -> dict[str, Array]:
+        lane = idle.pop()  # `Backend.run` admits no more callers than there are lanes
+        try:
+            return lane(feeds)
+        finally:
+            idle.append(lane)
+
+    return run
+
+
+def _lane(compiled: openvino.CompiledModel, names: set[str]) -> Runner:
     request = compiled.create_infer_request()
     inputs, outputs = (
         {name: request.get_tensor(port).data for port in ports for name in port.names & names}
@@ -66,7 +83,7 @@ def compile_network(
 
 
 def compile_mixed(
-    network: openvino.Model, names: set[str], floats: str, threads: int = 0
+    network: openvino.Model, names: set[str], floats: str, cores: Cores = ALL_CORES
 ) -> Runner:
     """Runs in `floats`, except what is worked out from float inputs before any convolution.
 
@@ -75,7 +92,7 @@ def compile_mixed(
     """
     entries = _entries_from_floats(network)
     if not entries:
-        return compile_network(network, names, floats, threads)
+        return compile_network(network, names, floats, cores)
     presented = [entry.get_source_output() for entry in entries]
     seams = [f"presented_{index}" for index in range(len(entries))]
     front = openvino.Model(presented, network.get_parameters()).clone()
@@ -86,8 +103,8 @@ def compile_mixed(
         entry.replace_source_output(parameter.output(0))
         network.add_parameters([parameter])
     names = names.union(seams)
-    present = compile_network(front, names, threads=threads)
-    infer = compile_network(network, names, floats, threads)
+    present = compile_network(front, names, cores=cores)
+    infer = compile_network(network, names, floats, cores)
     return lambda feeds: infer({**feeds, **present(feeds)})
 
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -54,6 +55,28 @@ def test_one_thread_gives_the_same_mask_and_is_what_openvino_takes(monkeypatch):
 def test_a_bad_number_of_threads_is_named(threads):
     with pytest.raises(InconsegError, match="threads is"):
         Segmenter.load(threads=threads)
+
+
+@pytest.mark.parametrize("lanes", [0, 1.5, 17])
+def test_a_bad_number_of_lanes_is_named(lanes):
+    with pytest.raises(InconsegError, match="lanes is"):
+        Segmenter.load(lanes=lanes)
+
+
+@pytest.mark.parametrize(("precision", "threads"), [("fp32", 0), ("int8", 0), ("int8", 1)])
+def test_calls_that_share_lanes_each_get_their_own_answer(precision, threads):
+    colour, depth = street()
+    frames = [(np.roll(colour, shift, 1), np.roll(depth, shift, 1)) for shift in range(0, 200, 40)]
+    segmenter = Segmenter.load(None, "openvino", precision, threads, lanes=2)
+
+    def answer(frame):
+        result = segmenter(*frame)
+        return result.mask.tobytes(), result.detections
+
+    expected = [answer(frame) for frame in frames]
+    assert len({mask for mask, _ in expected}) == len(frames)
+    with ThreadPoolExecutor(3) as callers:
+        assert list(callers.map(answer, 4 * frames)) == 4 * expected
 
 
 def test_a_failure_while_running_is_one_line_and_the_next_frame_is_served():
