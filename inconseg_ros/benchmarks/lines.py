@@ -1,7 +1,7 @@
 """One figure beside its baseline, and how calls are timed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -40,10 +40,15 @@ def summarised(name: str, seconds: Sequence[float]) -> Line:
 
 def timed(name: str, call: Callable[[int], object], runs: int) -> Line:
     """`call` is given the run's number. It is called once beforehand, untimed."""
-    call(0)
-    seconds = []
-    for run in range(runs):
-        start = perf_counter()
-        call(run)
-        seconds.append(perf_counter() - start)
-    return summarised(name, seconds)
+    return timed_in_turns({name: call}, runs)[0]
+
+
+def timed_in_turns(calls: Mapping[str, Callable[[int], object]], runs: int) -> list[Line]:
+    """Like `timed`, so that a change in the machine's speed falls on every call alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in calls}
+    for run in (0, *range(runs)):
+        for name, call in calls.items():
+            start = perf_counter()
+            call(run)
+            seconds[name].append(perf_counter() - start)
+    return [summarised(name, each[1:]) for name, each in seconds.items()]

@@ -1,6 +1,6 @@
 """`Segmenter`, and the published network in each precision, beside that network in eager fp32."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import torch
@@ -9,7 +9,7 @@ from torch import nn
 from inconseg_ros.architectures import PAPER
 from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.limit import arithmetic_limit
-from inconseg_ros.benchmarks.lines import Line, timed
+from inconseg_ros.benchmarks.lines import Line, timed, timed_in_turns
 from inconseg_ros.network.inconseg import InconSeg
 from inconseg_ros.recordings.datasets import open_dataset, write_example
 from inconseg_ros.runtime.backends import open_backend
@@ -30,12 +30,14 @@ def segmenter(bench: Bench) -> Iterator[Line]:
     inputs = [(view.colour, view.depth) for view in views] * bench.runs
     feeds = make_feeds(presentation, *inputs[0])
     results = [model(*inputs[run]) for run in range(bench.runs + 1)]
-    whole = timed("Segmenter, 1280x720", lambda run: model(*inputs[run]).mask, bench.runs)
-    stages = [
-        timed("- resizing", lambda run: make_feeds(presentation, *inputs[run]), bench.runs),
-        timed("- the network", lambda _: model.backend.run(SEGMENTER, feeds), bench.runs),
-        timed("- enlarging the mask", lambda _: results.pop().mask, bench.runs),
-    ]
+    calls: dict[str, Callable[[int], object]] = {
+        "Segmenter, 1280x720": lambda run: model(*inputs[run]).mask,
+        # Of another frame, as this one is now in the processor's caches.
+        "- resizing": lambda run: make_feeds(presentation, *inputs[run - 2]),
+        "- the network": lambda _: model.backend.run(SEGMENTER, feeds),
+        "- enlarging the mask": lambda _: results.pop().mask,
+    }
+    whole, *stages = timed_in_turns(calls, bench.runs)
     yield _eager(bench)
     yield whole.faster_than(_eager(bench))
     yield from (stage.share_of(whole) for stage in stages)

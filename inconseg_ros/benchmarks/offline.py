@@ -45,6 +45,9 @@ def segment_bag(bench: Bench, size: Size, frames: int, *options: str) -> tuple[f
     folder = bench.scratch / "offline"
     write_stereo_bag(folder / "bag", islice(cycle(bench.views(size)), frames))
     os.sync()  # or writing the bag to disk would be timed too
+    for path in (folder / "bag").iterdir():  # or reading it back would, as memory allows
+        with path.open("rb") as file, Path(os.devnull).open("wb") as nowhere:
+            shutil.copyfileobj(file, nowhere)
     settings = [f"--{name}={value}" for name, value in bench.parameters.items() if value]
     peak = _run("segment", folder / "bag", "--out", folder / "out", *settings, *options)
     written = sorted(path.stat().st_mtime for path in (folder / "out/mask").iterdir())

@@ -47,7 +47,7 @@ def build(
         print(f"inconseg: {warning}", file=sys.stderr)
     print(f"{opened.name} runs on {ready.name}, {ready.precision}, {ready.device}.")
     print(f"Checked against the stored answer: {', '.join(graphs_of(opened))}.")
-    if ready.name == "tensorrt":
+    if ready.precision in ready.cached:
         print(f"The engines are in {engine_folder()}.")
     else:
-        print(f"Nothing is cached: {ready.name} compiles as it starts.")
+        print(f"Nothing is cached: {ready.name} compiles {ready.precision} as it starts.")

@@ -44,6 +44,7 @@ class Backend(ABC):
     precision: Precision
     supported: tuple[Precision, ...]
     accelerated: tuple[Precision, ...]  # those that beat fp32 on this device, fastest first
+    cached: tuple[Precision, ...] = ()  # those whose engines are kept on disk
 
     def __init__(self, model: Model, lanes: int = 1) -> None:
         self.model = model

@@ -27,10 +27,11 @@ def cached_engine(
     builds: Sequence[Callable[[], bytes]],
     load: Callable[[bytes], Loaded],
     afresh: bool = False,
+    notice: str = "",
 ) -> Loaded:
     """Loads the engine kept under `key`, or else keeps the first of `builds` that loads.
 
-    `load` refuses an engine by raising BackendError.
+    `load` refuses an engine by raising BackendError. `notice` is logged before a build.
     """
     name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:32]
     path = engine_folder() / f"{name}.engine"
@@ -43,7 +44,8 @@ def cached_engine(
         if not afresh and (built_meanwhile := _read(path)) and built_meanwhile != kept:
             with suppress(BackendError):
                 return load(built_meanwhile)
-        logging.getLogger(__name__).warning("building a TensorRT engine, which can take minutes")
+        if notice:
+            logging.getLogger(__name__).warning(notice)
         engine, loaded = _first_that_loads(builds, load)
         draft = path.with_suffix(".draft")  # the lock's holder owns it, so a kill leaves just one
         draft.write_bytes(hashlib.sha256(engine).digest() + engine)
@@ -52,7 +54,7 @@ def cached_engine(
 
 
 def _read(path: Path) -> bytes | None:
-    """The engine, if it is whole: TensorRT trusts what it is given."""
+    """The engine, if it is whole: runtimes trust what they are given."""
     try:
         content = path.read_bytes()
     except OSError:

@@ -1,10 +1,21 @@
 """The tuned CPU path. Import OpenVINO from here, so that its telemetry stays off."""
 
+import io
+import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from inconseg_ros.runtime.backends.base import ALL_CORES, Backend, Cores, Runner, onnx_name
+from inconseg_ros.runtime.backends.base import (
+    ALL_CORES,
+    Backend,
+    BackendError,
+    Cores,
+    Runner,
+    onnx_name,
+)
+from inconseg_ros.runtime.backends.cache import cached_engine
 from inconseg_ros.runtime.manifest import Precision
 from inconseg_ros.runtime.model import Model
 from inconseg_ros.sensing.arrays import Array
@@ -17,15 +28,12 @@ from openvino import opset13  # noqa: E402
 
 core = openvino.Core()
 CPU_INFO = Path("/proc/cpuinfo")
-_SETTINGS = {
-    "PERFORMANCE_HINT": "LATENCY",
-    "ENABLE_CPU_PINNING": False,  # a pinned thread cannot step aside for the robot's other work
-}
 
 
 class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
+    cached = ("int8",)  # the others compile in a fraction of the time
 
     def __init__(self, model: Model, cores: Cores = ALL_CORES) -> None:
         super().__init__(model, cores.lanes)
@@ -38,23 +46,59 @@ class OpenVinoBackend(Backend):
 
     def compile(self, graph: str, precision: Precision) -> Runner:
         path = self.model.file(onnx_name(self.model, graph, precision, self.name))
-        network, names = core.read_model(path), set(self.model.reference(graph))
+        names = set(self.model.reference(graph))
+        if precision in self.cached:
+            with suppress(BackendError):  # as when the cache is read-only
+                return self._cached(path, graph, names)
+        network = core.read_model(path)
         if precision == "half":
             return compile_mixed(network, names, "bf16", self._cores)
         return compile_network(network, names, cores=self._cores)
+
+    def _cached(self, path: Path, graph: str, names: set[str]) -> Runner:
+        settings = _settings("f32", self._cores)
+        key = {
+            "file": self.model.manifest.checksums[path.name],
+            "settings": settings,
+            "library": openvino.get_version(),
+            "cpu": re.findall(r"^(?:flags|Features).*", CPU_INFO.read_text(), re.MULTILINE)[:1],
+        }
+
+        def build() -> bytes:
+            compiled = core.compile_model(core.read_model(path), "CPU", settings)
+            compiled.export_model(engine := io.BytesIO())
+            return engine.getvalue()
+
+        def load(engine: bytes) -> Runner:
+            with self.reporting_failure():
+                compiled = core.import_model(io.BytesIO(engine), "CPU", settings)
+            runner = _runner(compiled, names, self._cores.lanes)
+            self.check(runner, graph, "int8")
+            return runner
+
+        return cached_engine(key, [build], load)
 
 
 def compile_network(
     network: openvino.Model, names: set[str], floats: str = "f32", cores: Cores = ALL_CORES
 ) -> Runner:
     """`names` has the inputs' and outputs' own, since OpenVINO gives a tensor several."""
-    chosen = {
+    compiled = core.compile_model(network, "CPU", _settings(floats, cores))
+    return _runner(compiled, names, cores.lanes)
+
+
+def _settings(floats: str, cores: Cores) -> dict[str, object]:
+    return {
+        "PERFORMANCE_HINT": "LATENCY",
+        "ENABLE_CPU_PINNING": False,  # a pinned thread cannot step aside for the robot's other work
         "INFERENCE_PRECISION_HINT": floats,
         "INFERENCE_NUM_THREADS": cores.threads,
         "NUM_STREAMS": cores.lanes,
     }
-    compiled = core.compile_model(network, "CPU", _SETTINGS | chosen)
-    idle = [_lane(compiled, names) for _ in range(cores.lanes)]
+
+
+def _runner(compiled: openvino.CompiledModel, names: set[str], lanes: int) -> Runner:
+    idle = [_lane(compiled, names) for _ in range(lanes)]
 
     def run(feeds: Mapping[str, Array]) -> dict[str, Array]:
         lane = idle.pop()  # `Backend.run` admits no more callers than there are lanes

@@ -24,7 +24,7 @@ class TensorRtBackend(Backend):
     """Serves the cached engines, whichever builder made them; naming one replaces them."""
 
     name = "tensorrt"
-    supported = ("fp32", "half", "int8")
+    supported = cached = ("fp32", "half", "int8")
     accelerated = ("int8", "half")
 
     def __init__(self, model: Model, builder: str | None = None) -> None:
@@ -46,6 +46,7 @@ class TensorRtBackend(Backend):
             ways_to_build(self.model, graph, precision, self._builder or "onnx"),
             load,
             afresh=self._builder is not None,
+            notice="building a TensorRT engine, which can take minutes",
         )
 
 

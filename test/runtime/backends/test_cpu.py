@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -36,19 +37,34 @@ def test_bf16_is_kept_from_depths_presentation_by_a_cut_that_changes_nothing():
     assert len(network.inputs) == 3
 
 
-def test_one_thread_gives_the_same_mask_and_is_what_openvino_takes(monkeypatch):
-    expected, taken = Segmenter.load(None, "openvino")(*street()).mask, []
-    compile_model = openvino.core.compile_model
+def test_bf16_agrees_with_fp32_on_a_new_frame():
+    full = Segmenter.load(None, "openvino", "fp32")
+    if "half" not in full.backend.supported:
+        pytest.skip("this CPU has no bf16")
+    half = Segmenter.load(None, "openvino", "half")
+    assert obstacle_overlap(half(*street()).mask, full(*street()).mask) > 0.97
 
-    def watched(*arguments):
-        compiled = compile_model(*arguments)
-        taken.append(compiled.get_property("INFERENCE_NUM_THREADS"))
-        return compiled
 
-    monkeypatch.setattr(openvino.core, "compile_model", watched)
-    mask = Segmenter.load(None, "openvino", threads=1)(*street()).mask
-    assert set(taken) == {1}
+def test_one_thread_gives_the_same_mask_and_is_what_openvino_takes():
+    expected = Segmenter.load(None, "openvino")(*street()).mask
+    with patch.object(openvino, "_runner", wraps=openvino._runner) as runner:
+        mask = Segmenter.load(None, "openvino", threads=1)(*street()).mask
+    assert {call.args[0].get_property("INFERENCE_NUM_THREADS") for call in runner.mock_calls} == {1}
     assert obstacle_overlap(mask, expected) > 0.999
+
+
+def test_int8_is_compiled_once_and_serves_alike_where_nothing_can_be_kept(tmp_path, monkeypatch):
+    def mask_and_compilations():
+        with patch.object(openvino.core, "compile_model", wraps=openvino.core.compile_model) as spy:
+            segmenter = Segmenter.load(None, "openvino", "int8")
+        assert not segmenter.warnings
+        return segmenter(*street()).mask.tobytes(), spy.call_count
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    mask, compilations = mask_and_compilations()
+    assert mask_and_compilations() == (mask, compilations - 1)
+    monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
+    assert mask_and_compilations() == (mask, compilations)
 
 
 @pytest.mark.parametrize("threads", [-1, 1.5, "2", 1 << 40])
