@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# rclpy's wheels have no build for a later Python than .python-version's.
+PYTHON ?= $(shell command -v python$(file < .python-version) || echo python3)
 BIN := .venv/bin
 
 .PHONY: demo test test-gpu bench model

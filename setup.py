@@ -45,7 +45,7 @@ setup(
     version="0.1.0",
     description="Real-time pothole and obstacle segmentation for ROS 2",
     license="Apache-2.0",
-    python_requires=">=3.10",
+    python_requires=">=3.10",  # a robot runs it in ROS's own Python, which is 3.10 on Humble
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={NAME: ["py.typed"]},
     data_files=[
@@ -59,7 +59,7 @@ setup(
     install_requires=[
         "numpy",
         "opencv-python-headless",
-        "openvino>=2024.4",
+        "openvino>=2026.4",
         "rosbags>=0.11",
         "pillow",
         "pydantic>=2",

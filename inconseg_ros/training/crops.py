@@ -46,6 +46,6 @@ def choose_crop(label: Mask, crop_size: Size, input_size: Size, rng: Generator) 
     coarse = label[::4, ::4]
     present = np.flatnonzero(np.bincount(coarse.ravel())[1:IGNORE]) + 1
     if len(present) and rng.random() < 0.5:
-        spot = rng.choice(np.argwhere(coarse == rng.choice(present)))[::-1] * 4
+        spot = np.flip(rng.choice(np.argwhere(coarse == rng.choice(present)))) * 4
         corner = np.clip(spot - rng.uniform(0.15, 0.85, 2) * span, 0, frame - span).astype(int)
     return Crop(int(corner[0]), int(corner[1]), int(span[0]), int(span[1]), rng.random() < 0.5)

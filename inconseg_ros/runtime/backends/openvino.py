@@ -33,7 +33,7 @@ CPU_INFO = Path("/proc/cpuinfo")
 class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
-    cached = ("int8",)  # the others compile in a fraction of the time
+    cached = ("int8",)  # the slowest to compile
 
     def __init__(self, model: Model, cores: Cores = ALL_CORES) -> None:
         super().__init__(model, cores.lanes)

@@ -70,6 +70,6 @@ def in_floats(model: onnx.ModelProto) -> onnx.ModelProto:
     for node in nodes:
         if node.op_type == "DequantizeLinear" and node.input[0] in weights:
             integers, scales = weights[node.input[0]], weights[node.input[1]]
-            others = [axis for axis in range(4) if axis != node.attribute[0].i]
+            others = tuple(axis for axis in range(4) if axis != node.attribute[0].i)
             weights[node.output[0]] = integers * np.expand_dims(scales, others)
     return put_together(model, [node for node in nodes if node.output[0] not in weights], weights)

@@ -48,7 +48,7 @@ class Stage:
         rng = self.rng
         paint = (225, 225, 220) if rng.random() < 0.7 else (220, 170, 60)
         lines = [
-            Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), rng.choice([0, 1.5, 3]), paint)
+            Line(rng.uniform(*edges), rng.uniform(0.08, 0.3), float(rng.choice([0, 1.5, 3])), paint)
             for _ in range(rng.poisson(1.2))
         ]
         verge = self.pick([self.leaves(), textures.earth(rng), textures.asphalt(rng)])
