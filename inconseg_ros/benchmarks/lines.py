@@ -27,9 +27,9 @@ class Line:
         return Line(self.name, self.value, self.unit, self.p99, ratio, ratio_is)
 
 
-def percentiles(milliseconds: Sequence[float]) -> tuple[float, float]:
+def percentiles(values: Sequence[float]) -> tuple[float, float]:
     """The median and the 99th; NaN of nothing."""
-    median, p99 = np.percentile(milliseconds or [math.nan], (50, 99)).tolist()
+    median, p99 = np.percentile(values or [math.nan], (50, 99)).tolist()
     return median, p99
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
 
 from inconseg_ros.benchmarks.bench import Bench
 from inconseg_ros.benchmarks.geometry import time_geometry
-from inconseg_ros.benchmarks.lines import Line, summarised
+from inconseg_ros.benchmarks.lines import Line, percentiles, summarised
 from inconseg_ros.benchmarks.node import Setup, compare_nodes, measure_node
 from inconseg_ros.benchmarks.own_work import own_work
 from inconseg_ros.benchmarks.sizes import across_sizes
@@ -14,6 +13,7 @@ from inconseg_ros.benchmarks.soak import soak as run_soak
 from inconseg_ros.sensing.arrays import Size
 
 _FEWEST_FRAMES = 60  # so that the node reports its own latency meanwhile
+_WARM_STARTS = 5  # after the runs above, which have compiled the engine
 _SOAK_SIZE = (640, 360)
 _SOAK_FRAMES_A_RUN = 40
 
@@ -45,9 +45,10 @@ def node(bench: Bench) -> Iterator[Line]:
     yield Line("ours, from the image's arrival to publishing", ours.inside_ms).share_of(whole)
     yield Line("ours, in transport", ours.median_ms - ours.inside_ms).share_of(whole)
     yield from own_work(views, _setup(bench))
-    # The first start may read its libraries from disk, and so not be a warm one.
-    starts = [run.first_mask_s for run in runs.values() if run is not usual]
-    yield Line(f"from start to first mask, of {len(starts)} starts", median(starts), "s")
+    brief = replace(_setup(bench), frames=1, idle_seconds=0.1)
+    starts = [measure_node(views, brief).first_mask_s for _ in range(_WARM_STARTS)]
+    typical, slowest = percentiles(starts)
+    yield Line(f"from a warm start to the first mask, {len(starts)} times", typical, "s", slowest)
     yield Line("memory", ours.memory_mb, "MB")
     yield Line("with no input", ours.idle_cpu_percent, "% of a core")
 
