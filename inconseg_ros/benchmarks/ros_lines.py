@@ -37,8 +37,7 @@ def node(bench: Bench) -> Iterator[Line]:
         yield line if run is usual else line.faster_than(Line("the usual node", usual.median_ms))
         if run is not usual:
             yield Line("- 99th percentile", run.p99_ms).faster_than(Line("its 99th", usual.p99_ms))
-        sent = Line("the frames sent", run.camera_hz, "Hz")
-        yield Line("- masks a second", run.mask_hz, "Hz").share_of(sent)
+        yield Line("- masks a second", run.mask_hz, "Hz")
         yield Line(f"- frames lost, of {run.frames}", run.lost, "")
         yield Line("- processor time a mask", run.cpu_ms)
     whole = Line("ours", ours.median_ms)

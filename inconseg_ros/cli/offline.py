@@ -1,11 +1,12 @@
 """The steps of `inconseg segment`: each frame through the Perceiver and into the folder."""
 
 import math
+import signal
 import sys
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -36,7 +37,17 @@ class Tally:
     written: int = 0
     with_depth: int = 0
     first_fault: InputFault | None = None
+    interrupted: bool = False
     _said: set[str] = field(default_factory=set)
+
+    @contextmanager
+    def noting_ctrl_c(self) -> Iterator[None]:
+        """Instead of raising it, so that the run ends between frames and every file is whole."""
+        before = signal.signal(signal.SIGINT, lambda *_: setattr(self, "interrupted", True))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
 
     def report(self, fault: InputFault) -> None:
         self.first_fault = self.first_fault or fault
@@ -56,6 +67,8 @@ def segment_frames(
     with closing(_inferred_ahead(perceptions)) as inferred:
         total = math.ceil(source.total / outputs.every)
         for name, perception in progress(inferred, "Segmenting", total):
+            if tally.interrupted:
+                break
             frame, mask = perception.frame, perception.mask
             name = folder.reserve(name)
             folder.write_mask(name, mask)

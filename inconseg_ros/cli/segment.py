@@ -102,7 +102,7 @@ def segment(
             "precision": segmenter.backend.precision,
         }
         try:
-            with ResultFolder(out, run, overwrite) as folder:
+            with tally.noting_ctrl_c(), ResultFolder(out, run, overwrite) as folder:
                 segment_frames(
                     opened, perceiver, folder, Outputs(masks_only, dataset, every), tally
                 )
@@ -112,6 +112,9 @@ def segment(
             raise InconsegError(
                 f"{error}. Frames before it are in {out}: {tally.written}"
             ) from error
+    if tally.interrupted:
+        typer.echo(f"Interrupted: wrote {tally.written} of {opened.total} frames to {out}")
+        raise KeyboardInterrupt
     if not tally.written:
         raise InconsegError(f"no image of {source} can be used: {tally.first_fault}")
     typer.echo(

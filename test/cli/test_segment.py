@@ -1,7 +1,11 @@
 """Inputs, outputs and damaged bags, through the real command."""
 
 import json
+import signal
 import sqlite3
+import subprocess
+import sys
+import time
 from contextlib import closing
 
 import numpy as np
@@ -54,6 +58,23 @@ def test_masks_only_of_every_second_frame(bag, out):
     segment(bag, out, "--masks-only", "--every", 2)
     assert sorted(path.name for path in out.iterdir()) == ["mask", "run.json"]
     assert list(pictures(out / "mask")) == NAMES[::2]
+
+
+def test_ctrl_c_leaves_whole_frames_however_often_it_comes(tmp_path, out):
+    bag = record(tmp_path, PLAIN.entries(500))
+    command = [sys.executable, "-m", "inconseg_ros", "segment", bag, "--out", out]
+    with subprocess.Popen([*command, "--model", rule_model()], stdout=subprocess.PIPE) as run:
+        while run.poll() is None and not (out / "obstacles.jsonl").exists():
+            time.sleep(0.005)
+        for _ in range(2):
+            run.send_signal(signal.SIGINT)
+            time.sleep(0.001)
+        said = run.communicate()[0].decode()
+    frames = [line["frame"] for line in survey(out)]
+    assert run.returncode in (130, -signal.SIGINT)  # the second may come as Python ends
+    assert 0 < len(frames) < 500
+    assert list(pictures(out / "mask")) == list(pictures(out / "overlay")) == frames
+    assert f"Interrupted: wrote {len(frames)} of 500" in said
 
 
 def test_depth_can_be_left_out(bag, out):

@@ -33,7 +33,7 @@ CPU_INFO = Path("/proc/cpuinfo")
 class OpenVinoBackend(Backend):
     name = "openvino"
     device = "cpu"
-    cached = ("int8",)  # the slowest to compile
+    cached: tuple[Precision, ...] = ("int8",)  # the slowest to compile
 
     def __init__(self, model: Model, cores: Cores = ALL_CORES) -> None:
         super().__init__(model, cores.lanes)
@@ -50,6 +50,7 @@ class OpenVinoBackend(Backend):
         if precision in self.cached:
             with suppress(BackendError):  # as when the cache is read-only
                 return self._cached(path, graph, names)
+            self.cached = ()
         network = core.read_model(path)
         if precision == "half":
             return compile_mixed(network, names, "bf16", self._cores)
@@ -59,7 +60,7 @@ class OpenVinoBackend(Backend):
         settings = _settings("f32", self._cores)
         key = {
             "file": self.model.manifest.checksums[path.name],
-            "settings": settings,
+            "settings": _settings("f32", ALL_CORES),  # the cores are chosen anew on importing
             "library": openvino.get_version(),
             "cpu": re.findall(r"^(?:flags|Features).*", CPU_INFO.read_text(), re.MULTILINE)[:1],
         }

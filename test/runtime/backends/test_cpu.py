@@ -54,15 +54,16 @@ def test_one_thread_gives_the_same_mask_and_is_what_openvino_takes():
 
 
 def test_int8_is_compiled_once_and_serves_alike_where_nothing_can_be_kept(tmp_path, monkeypatch):
-    def mask_and_compilations():
+    def mask_and_compilations(**cores):
         with patch.object(openvino.core, "compile_model", wraps=openvino.core.compile_model) as spy:
-            segmenter = Segmenter.load(None, "openvino", "int8")
+            segmenter = Segmenter.load(None, "openvino", "int8", **cores)
         assert not segmenter.warnings
         return segmenter(*street()).mask.tobytes(), spy.call_count
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     mask, compilations = mask_and_compilations()
     assert mask_and_compilations() == (mask, compilations - 1)
+    assert mask_and_compilations(threads=2, lanes=2) == (mask, compilations - 1)
     monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
     assert mask_and_compilations() == (mask, compilations)
 
