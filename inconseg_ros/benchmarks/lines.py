@@ -44,7 +44,7 @@ def timed(name: str, call: Callable[[int], object], runs: int) -> Line:
 
 
 def timed_in_turns(calls: Mapping[str, Callable[[int], object]], runs: int) -> list[Line]:
-    """Like `timed`, so that a change in the machine's speed falls on every call alike."""
+    """Each run makes every call, so that a change in the machine's speed falls on all alike."""
     seconds: dict[str, list[float]] = {name: [] for name in calls}
     for run in (0, *range(runs)):
         for name, call in calls.items():

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from threading import Semaphore
 from typing import NamedTuple
 
@@ -65,20 +66,21 @@ class Backend(ABC):
         for graph in graphs_of(self.model):
             # Heads stay in fp32: they are small, and do arithmetic on coordinates.
             used: Precision = "fp32" if runners else precision
-            with self.reporting_failure():
-                runners[graph] = self.compile(graph, used)
-            self.check(runners[graph], graph, used)
+            runners[graph] = self.checked(partial(self.compile, graph, used), graph, used)
         self._runners, self.precision = runners, precision
 
-    def check(self, runner: Runner, graph: str, precision: Precision) -> None:
+    def checked(self, make: Callable[[], Runner], graph: str, precision: Precision) -> Runner:
+        """What `make` returns, once it has given the stored answer."""
         stored = self.model.reference(graph)
         with self.reporting_failure():
+            runner = make()
             fault = disagreement(runner(stored), stored, precision)
         if fault:
             raise BackendError(
                 f"{self.name} in {precision} does not give {self.model.name}'s stored answer "
                 f"({graph}: {fault}): choose another precision or back end"
             )
+        return runner
 
     def claim_cores(self) -> None:
         """For our own programs, as it changes a setting of the whole process."""

@@ -49,14 +49,14 @@ class OpenVinoBackend(Backend):
         names = set(self.model.reference(graph))
         if precision in self.cached:
             with suppress(BackendError):  # as when the cache is read-only
-                return self._cached(path, graph, names)
+                return self._through_cache(path, graph, names)
             self.cached = ()
         network = core.read_model(path)
         if precision == "half":
             return compile_mixed(network, names, "bf16", self._cores)
         return compile_network(network, names, cores=self._cores)
 
-    def _cached(self, path: Path, graph: str, names: set[str]) -> Runner:
+    def _through_cache(self, path: Path, graph: str, names: set[str]) -> Runner:
         settings = _settings("f32", self._cores)
         key = {
             "file": self.model.manifest.checksums[path.name],
@@ -70,12 +70,12 @@ class OpenVinoBackend(Backend):
             compiled.export_model(engine := io.BytesIO())
             return engine.getvalue()
 
+        def imported(engine: bytes) -> Runner:
+            compiled = core.import_model(io.BytesIO(engine), "CPU", settings)
+            return _runner(compiled, names, self._cores.lanes)
+
         def load(engine: bytes) -> Runner:
-            with self.reporting_failure():
-                compiled = core.import_model(io.BytesIO(engine), "CPU", settings)
-            runner = _runner(compiled, names, self._cores.lanes)
-            self.check(runner, graph, "int8")
-            return runner
+            return self.checked(lambda: imported(engine), graph, "int8")
 
         return cached_engine(key, [build], load)
 

@@ -34,10 +34,8 @@ class TensorRtBackend(Backend):
 
     def compile(self, graph: str, precision: Precision) -> Runner:
         def load(engine: bytes) -> Runner:
-            with self.reporting_failure():
-                runner = load_engine(engine, self.model.reference(graph))
-            self.check(runner, graph, precision)
-            return runner
+            stored = self.model.reference(graph)
+            return self.checked(lambda: load_engine(engine, stored), graph, precision)
 
         gpu = torch.cuda.get_device_properties(torch.cuda.current_device())
         described = f"{gpu.name}, sm {gpu.major}.{gpu.minor} x {gpu.multi_processor_count}"
